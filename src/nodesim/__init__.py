@@ -1,0 +1,81 @@
+"""Which nodes of a network are alike, and which links are missing.
+
+The public names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from nodesim.errors import (
+    ArgumentError,
+    InputError,
+    NodesimError,
+    OutputError,
+    TooLargeError,
+    UnknownNodeError,
+)
+
+if TYPE_CHECKING:
+    from nodesim import plot, stream
+    from nodesim.evaluation.evaluate import evaluate
+    from nodesim.evaluation.split import split
+    from nodesim.graph import Graph
+    from nodesim.io.load import load
+    from nodesim.queries.catalogue import measures
+    from nodesim.queries.matrix import matrix
+    from nodesim.queries.roles import profiles, roles
+    from nodesim.queries.tables import predict, score, similar
+    from nodesim.report import Report
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ArgumentError",
+    "Graph",
+    "InputError",
+    "NodesimError",
+    "OutputError",
+    "Report",
+    "TooLargeError",
+    "UnknownNodeError",
+    "evaluate",
+    "load",
+    "matrix",
+    "measures",
+    "plot",
+    "predict",
+    "profiles",
+    "roles",
+    "score",
+    "similar",
+    "split",
+    "stream",
+]
+
+_HOMES = {
+    "Graph": "graph",
+    "Report": "report",
+    "evaluate": "evaluation.evaluate",
+    "load": "io.load",
+    "matrix": "queries.matrix",
+    "measures": "queries.catalogue",
+    "predict": "queries.tables",
+    "profiles": "queries.roles",
+    "roles": "queries.roles",
+    "score": "queries.tables",
+    "similar": "queries.tables",
+    "split": "evaluation.split",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        globals()[name] = getattr(import_module(f"nodesim.{_HOMES[name]}"), name)
+        return globals()[name]
+    if name in __all__:
+        return import_module(f"nodesim.{name}")
+    raise AttributeError(f"module 'nodesim' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

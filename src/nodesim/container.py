@@ -1,0 +1,77 @@
+"""The stored graph's container: an uncompressed NumPy .npz archive whose arrays can be mapped."""
+
+import io
+import json
+import mmap
+import os
+import struct
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.atomic import PathLike, replacing
+from nodesim.errors import InputError
+
+VERSION = 1
+HEADER = "nodesim.json"
+ALIGNMENT = 64
+PADDING_FIELD = 0xD935  # the zip extra field that zipalign pads with
+LOCAL_HEADER, ZIP64_FIELD = 30, 20  # bytes
+
+
+def write_archive(path: PathLike, header: dict[str, Any], arrays: dict[str, NDArray]) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(HEADER), json.dumps({"version": VERSION, **header}))
+            for name, array in arrays.items():
+                member = zipfile.ZipInfo(f"{name}.npy")
+                start = file.tell() + LOCAL_HEADER + len(member.filename) + 4 + ZIP64_FIELD
+                padding = -start % ALIGNMENT
+                member.extra = struct.pack("<HH", PADDING_FIELD, padding) + bytes(padding)
+                with archive.open(member, "w", force_zip64=True) as stream:
+                    np.save(stream, array, allow_pickle=False)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray]]:
+    """The header, and read-only maps of the arrays, each checked against its CRC."""
+    with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        members = {member.filename: _content(mapped, member) for member in archive.infolist()}
+    header = json.loads(bytes(members.pop(HEADER)))
+    if header["version"] > VERSION:
+        raise InputError(
+            f"this graph is stored in format version {header['version']}, and this nodesim reads "
+            f"up to version {VERSION}; upgrade nodesim"
+        )
+    return header, {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
+
+
+def _content(mapped: memoryview, member: zipfile.ZipInfo) -> memoryview:
+    start = member.header_offset + LOCAL_HEADER
+    start += sum(struct.unpack("<HH", mapped[start - 4 : start]))  # the name and the extra field
+    content = mapped[start : start + member.file_size]
+    if zlib.crc32(content) != member.CRC:
+        raise ValueError(f"the checksum of {member.filename!r} is wrong")
+    return content
+
+
+def _array(content: memoryview) -> NDArray:
+    head = io.BytesIO(content[:4096])
+    np.lib.format.read_magic(head)
+    (length,), _, dtype = np.lib.format.read_array_header_1_0(head)
+    return np.require(np.frombuffer(content, dtype, length, head.tell()), requirements="A")
+
+
+def checksums(path: Path) -> list[int]:
+    """What tells one stored graph from another, without reading it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [member.CRC for member in archive.infolist()]
+    except zipfile.BadZipFile as error:
+        raise InputError("this is no stored graph") from error

@@ -1,0 +1,1 @@
+"""Hiding edges, and measuring how well each measure finds them again."""

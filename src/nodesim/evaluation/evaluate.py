@@ -1,0 +1,165 @@
+"""`evaluate`: which measure finds a network's hidden edges best."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import NO_NODE, Floats, packed, unpacked
+from nodesim.assemble import with_edges
+from nodesim.errors import ArgumentError, quoted, whole_number
+from nodesim.evaluation.ranking import Ends, among_all, among_given
+from nodesim.evaluation.split import choose_hidden
+from nodesim.formulas import CLASSIC, find_measures
+from nodesim.graph import Graph
+from nodesim.io.load import as_graph, load
+from nodesim.io.lookups import PairSource
+from nodesim.queries.tables import as_table
+from nodesim.schedule import Runner
+from nodesim.scoring.census import refuse_quadratic
+from nodesim.scoring.pairs import weigh
+from nodesim.scoring.scorer import Scorer
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Each measure's metrics on each split, and its curves on the first."""
+
+    values: dict[str, dict[str, list[float]]]
+    curves: dict[str, tuple[Floats, Floats, Floats]]
+    sampled_sources: int | None
+
+    def table(self) -> pl.DataFrame:
+        rows = [
+            (measure, metric, np.mean(values), np.std(values, ddof=min(1, len(values) - 1)))
+            for measure, metrics in self.values.items()
+            for metric, values in metrics.items()
+        ]
+        table = pl.DataFrame(rows, schema=["measure", "metric", "mean", "std"], orient="row")
+        if self.sampled_sources is None:
+            return table
+        return table.with_columns(sampled_sources=pl.lit(self.sampled_sources, pl.Int64))
+
+    def ranking(self, metric: str) -> list[str]:
+        return sorted(self.values, key=lambda measure: -np.mean(self.values[measure][metric]))
+
+
+def evaluation(
+    g: Any,
+    measures: str | Iterable[str] | None = None,
+    *,
+    holdout: float = 0.1,
+    repeats: int = 10,
+    seed: int = 0,
+    k: int = 10,
+    test: Any = None,
+    negatives: Any = None,
+    sample: int | None = None,
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+) -> Evaluation:
+    """Hide edges and rank them among all unlinked pairs: `measure, metric, mean, std`.
+
+    The metrics are `auc`, `average_precision`, `precision`, `hits@k` and `mrr`.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes. With `test`, the training graph.
+        measures: By default the six classic ones, or `l3` for a bipartite graph.
+        holdout, repeats, seed: Split i is `split(g, holdout, seed=seed + i)`, for all measures.
+        k: For `hits@k`.
+        test: The positives, in place of random splits.
+        negatives: With `test`, rank each positive against this list, not against all pairs.
+        sample: Estimate from this many source nodes. Adds the column `sampled_sources`.
+        direction, side, threads, progress, client: As for `predict`.
+    """
+    runner, graph = Runner.of(threads, progress, client), as_graph(g)
+    chosen = find_measures(("l3" if graph.bipartite else CLASSIC) if measures is None else measures)
+    scorers = [Scorer.of("predict", graph, measure, direction, side) for measure in chosen]
+    k, seed = whole_number("k", k), whole_number("seed", seed, least=0)
+    if negatives is not None and (test is None or sample is not None):
+        raise ArgumentError("negatives go with test, and need no sample")
+    if sample is not None and whole_number("sample", sample) >= len(scorers[0].sources()):
+        sample = None
+    if negatives is None:
+        for scorer in scorers:
+            refuse_quadratic(
+                scorer, sample or len(scorer.sources()), "estimate it with sample=1000"
+            )
+
+    listed = None
+    if test is None:
+        repeats = whole_number("repeats", repeats)
+        splits = _random_splits(graph, holdout, range(seed, seed + repeats))
+    else:
+        train, positives, listed = _given_split(scorers[0], test, negatives)
+        splits, repeats = iter([(train, positives)]), 1
+    result = Evaluation({scorer.measure.name: {} for scorer in scorers}, {}, sample)
+    steps = ((number, *split, scorer) for number, split in enumerate(splits) for scorer in scorers)
+    total = repeats * len(scorers)
+    inner = runner if total == 1 else replace(runner, progress=False)
+    for number, train, positives, scorer in (
+        runner.track(steps, total, "evaluate") if total > 1 else steps
+    ):
+        scorer = replace(scorer, graph=train)
+        if listed is None:
+            sources = np.random.default_rng([seed + number, 1]).permutation(scorer.sources())[
+                :sample
+            ]
+            outcome = among_all(scorer, positives, np.sort(sources), inner)
+        else:
+            outcome = among_given(scorer, positives, listed, inner)
+        if number == 0:
+            result.curves[scorer.measure.name] = outcome.curves()
+        for metric, value in outcome.metrics(k).items():
+            result.values[scorer.measure.name].setdefault(metric, []).append(value)
+    return result
+
+
+evaluate = as_table(evaluation, Evaluation.table, "evaluate", __name__)
+
+
+def _random_splits(graph: Graph, holdout: float, seeds: range) -> Iterator[tuple[Graph, Ends]]:
+    edges = graph.edge_places()
+    for seed in seeds:
+        hidden = choose_hidden(edges, holdout, seed)
+        train = with_edges(graph, edges, ~hidden)
+        yield train, (train.numbers()[edges[0][hidden]], train.numbers()[edges[1][hidden]])
+
+
+def _given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends, Ends | None]:
+    """The training graph with any nodes that only the lists have, and the lists in its numbers."""
+    train, sides = scorer.graph, ("source", "target") if scorer.graph.bipartite else (None, None)
+    lists = [PairSource(pairs).whole() for pairs in (test, negatives) if pairs is not None]
+    for ends in lists:
+        new = [
+            end.filter(train.find(end, side) == NO_NODE)
+            for end, side in zip(ends, sides, strict=True)
+        ]
+        if len(new[0]) or len(new[1]):
+            train = load(train, nodes={"source": new[0], "target": new[1]})
+    numbered = [(train.require(s, sides[0]), train.require(t, sides[1])) for s, t in lists]
+
+    starts, stops = numbered[0]
+    if (linked := weigh(train.outgoing, starts, stops) > 0).any():
+        row = int(linked.argmax())
+        raise ArgumentError(
+            f"the test edge {quoted(lists[0][0][row])} – {quoted(lists[0][1][row])} is in the "
+            "training graph too; remove it there, or make both with split"
+        )
+    if not train.directed and not train.bipartite:
+        starts, stops = np.minimum(starts, stops), np.maximum(starts, stops)
+    starts, stops = unpacked(np.unique(packed(starts, stops)[starts != stops]))
+    if not len(starts) or not len(numbered[-1][0]):
+        raise ArgumentError("test and negatives each need at least one pair of different nodes")
+    positives, listed = (
+        (starts.copy(), stops.copy()),
+        numbered[1] if negatives is not None else None,
+    )
+    if scorer.side == "target":
+        positives, listed = positives[::-1], listed and listed[::-1]
+    return train, positives, listed

@@ -1,0 +1,45 @@
+"""`split`: a training graph, and the edges hidden from it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Flags, Floats, Ids, flags_at
+from nodesim.assemble import with_edges
+from nodesim.errors import ArgumentError, fraction, whole_number
+from nodesim.graph import Graph
+from nodesim.io.load import as_graph
+
+
+class Split(NamedTuple):
+    train: Graph
+    test: pl.DataFrame
+
+
+def split(
+    g: Any,
+    holdout: float = 0.1,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Split:
+    """Hide a random share of the edges.
+
+    Returns the training `Graph`, which keeps all nodes, and the table of hidden edges. An
+    undirected edge is hidden as a whole, however the source listed it.
+    """
+    graph = as_graph(g)
+    edges = graph.edge_places()
+    hidden = choose_hidden(edges, holdout, seed)
+    return Split(with_edges(graph, edges, ~hidden), graph.edge_table(edges).filter(hidden))
+
+
+def choose_hidden(edges: tuple[Ids, Ids, Floats | None], holdout: float, seed: int) -> Flags:
+    total = len(edges[0])
+    if total < 2:
+        raise ArgumentError(f"a split needs at least 2 edges, and this graph has {total}")
+    count = min(max(round(fraction("holdout", holdout) * total), 1), total - 1)
+    random = np.random.default_rng(whole_number("seed", seed, least=0))
+    return flags_at(random.choice(total, count, replace=False), total)

@@ -1,0 +1,174 @@
+"""The frozen graph.
+
+Inside, nodes are numbered by their number of edges, most first, and then by their place in
+`nodes`. So hubs come first in every neighbour list, and the tie rule is "the lower number".
+"""
+
+import io
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass, field, fields
+from html import escape
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import NO_NODE, Adjacency, Ids, inverse
+from nodesim.atomic import PathLike
+from nodesim.errors import UnknownNodeError, nearest, quoted
+from nodesim.keys import LabelIndex
+from nodesim.labels import converted, tidy
+from nodesim.report import Report, counted
+
+T = TypeVar("T")
+SIDES = ("source", "target")
+HINT_CANDIDATES = 2000  # difflib takes about 20 µs for each
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A simple graph with the user's labels. Immutable, picklable and safe to share by threads.
+
+    Make one with `nodesim.load`.
+    """
+
+    labels: pl.Series  # in the order of `nodes`
+    places: Ids  # each node number's place in `labels`
+    outgoing: Adjacency
+    incoming: Adjacency  # the same object unless the graph is directed
+    directed: bool
+    weighted: bool
+    n_sources: int | None  # where a bipartite graph's targets start in `labels`
+    report: Report
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        for array in (self.places, *self.outgoing, *self.incoming):
+            array.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, tuple(getattr(self, part.name) for part in fields(self) if part.init)
+
+    @property
+    def nodes(self) -> pl.Series:
+        """The labels: in the source's order where it declares its nodes, otherwise sorted."""
+        return self.labels.clone()
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.places)
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.outgoing.ids) // (1 if self.directed else 2)
+
+    @property
+    def bipartite(self) -> bool:
+        return self.n_sources is not None
+
+    @property
+    def sides(self) -> pl.Series | None:
+        """For a bipartite graph, "source" or "target" for each of `nodes`."""
+        if self.n_sources is None:
+            return None
+        is_target = np.arange(self.n_nodes) >= self.n_sources
+        return pl.Series("side", SIDES).gather(is_target.astype(np.uint32))
+
+    def edges(self) -> pl.DataFrame:
+        """The table `source, target` (and `weight`), each edge once, in the order of `nodes`."""
+        return self.edge_table(self.edge_places())
+
+    def save(self, path: PathLike) -> None:
+        """Store the graph in one file, which `load` memory-maps."""
+        from nodesim.container import write_archive
+
+        labels = io.BytesIO()
+        self.labels.to_frame().write_ipc(labels, compat_level=pl.CompatLevel.oldest())
+        arrays = {"labels": np.frombuffer(labels.getbuffer(), np.uint8), "places": self.places}
+        for name in ("outgoing", "incoming")[: 1 + self.directed]:
+            arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
+        kind = {"directed": self.directed, "weighted": self.weighted, "n_sources": self.n_sources}
+        write_archive(path, {**kind, "report": asdict(self.report)}, arrays)
+
+    def __str__(self) -> str:
+        kinds = ["weighted"] if self.weighted else []
+        kinds.append("directed" if self.directed else "undirected")
+        if self.n_sources is not None:
+            kinds[-1] = f"bipartite ({self.n_sources:,} + {self.n_nodes - self.n_sources:,})"
+        return ", ".join([counted(self.n_nodes, "node"), counted(self.n_edges, "edge"), *kinds])
+
+    def __repr__(self) -> str:
+        return f"<nodesim.Graph: {self}>"
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>nodesim.Graph</b>: {escape(str(self))}</p>{self.report._repr_html_()}"
+
+    # What follows serves the queries. It speaks in node numbers and is not public.
+
+    def derived(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Work a value out once. Threads that race only repeat the work."""
+        if key not in self._derived:
+            self._derived[key] = build()
+        return self._derived[key]
+
+    def numbers(self, side: str | None = None) -> Ids:
+        """The numbers of all nodes, or of one side, in the order of `nodes`."""
+        return self.derived("numbers", lambda: inverse(self.places))[self._span(side)]
+
+    def labels_of(self, numbers: Ids, name: str) -> pl.Series:
+        by_number = self.derived("by number", lambda: self.labels.gather(self.places))
+        if by_number.dtype == pl.String:
+            return by_number.gather(pl.Series(numbers)).alias(name)
+        return pl.Series(name, self.derived("integers", by_number.to_numpy).take(numbers))
+
+    def edge_places(self) -> tuple[Ids, Ids, Any]:
+        """Each edge once, as sorted places in `nodes`, with its weight if there are weights."""
+        starts, ends = self.places[self.outgoing.owners()], self.places[self.outgoing.ids]
+        kept = np.flatnonzero(self.directed | (starts < ends))
+        kept = kept[np.argsort(starts[kept].astype(np.int64) * self.n_nodes + ends[kept])]
+        return starts[kept], ends[kept], self.outgoing.weights[kept] if self.weighted else None
+
+    def edge_table(self, edges: tuple[Ids, Ids, Any]) -> pl.DataFrame:
+        table = {"source": self.labels.gather(edges[0]), "target": self.labels.gather(edges[1])}
+        return pl.DataFrame({**table, "weight": edges[2]} if self.weighted else table)
+
+    def find(self, wanted: pl.Series, side: str | None = None) -> Ids:
+        """The numbers of labels, with NO_NODE for those that the graph lacks."""
+        index = self.derived(
+            ("index", side), lambda: LabelIndex(self.labels[self._span(side)], self.numbers(side))
+        )
+        numbers = index.find(converted(wanted, self.labels.dtype))
+        if wanted.dtype == pl.String and NO_NODE in numbers:
+            # Labels from files are tidied, so the same spelling must find them.
+            missed = np.flatnonzero(numbers == NO_NODE)
+            numbers[missed] = index.find(converted(tidy(wanted[missed]), self.labels.dtype))
+        return numbers
+
+    def require(self, wanted: pl.Series, side: str | None = None, hint: str = "") -> Ids:
+        """The numbers of labels that must all be in the graph."""
+        numbers = self.find(wanted, side)
+        if len(numbers) and numbers.max() == NO_NODE:
+            raise UnknownNodeError(self._missing(wanted[int(numbers.argmax()) :][:1], side) + hint)
+        return numbers
+
+    def _missing(self, wanted: pl.Series, side: str | None) -> str:
+        name = wanted[0]
+        if side and self.find(wanted, other := opposite(side))[0] != NO_NODE:
+            return f"node {quoted(name)} is on the {other} side, and a {side} is needed here"
+        if self.labels.dtype != pl.String:
+            return f"unknown node {quoted(name)}"
+        # The labels that share most pairs of letters with the name are the ones worth comparing.
+        folded, labels = str(name).lower()[:100], self.labels[self._span(side)]
+        pieces = [folded[i : i + 2] for i in range(max(1, len(folded) - 1))]
+        shared = labels.str.to_lowercase().str.extract_many(pieces, overlapping=True).list.len()
+        likely = labels.gather(shared.arg_sort(descending=True).head(HINT_CANDIDATES))
+        return f"unknown node {quoted(name)}{nearest(name, likely)}"
+
+    def _span(self, side: str | None) -> slice:
+        if side is None:
+            return slice(None)
+        return slice(self.n_sources) if side == "source" else slice(self.n_sources, None)
+
+
+def opposite(side: str) -> str:
+    return SIDES[side == SIDES[0]]

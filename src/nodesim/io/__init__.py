@@ -1,0 +1,1 @@
+"""Reading networks, pairs and node lists, and writing tables."""

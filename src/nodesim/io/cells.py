@@ -1,0 +1,101 @@
+"""Single cells: the labels and numbers in them, and keeping labels safe in spreadsheets."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from nodesim.arrays import Floats
+from nodesim.errors import InputError, quoted
+from nodesim.labels import integers_if_plain, tidy
+
+# What a spreadsheet would run starts with a sign, unless it is only a number or a handle.
+SIGNED = r"^'*\s*[=+\-@]"
+HARMLESS = r"^'*([+\-]([0-9]+\.?[0-9]*([eE][+\-]?[0-9]+)?|\.[0-9]+)?|@[\w.\-@]*)$"
+# Squares of sums of products of weights must stay within float64.
+LEAST_WEIGHT, GREATEST_WEIGHT = 1e-60, 1e60
+
+
+def _is_formula(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(SIGNED) & ~text.str.contains(HARMLESS)
+
+
+def escaped(text: pl.Expr) -> pl.Expr:
+    return pl.when(_is_formula(text)).then("'" + text).otherwise(text)
+
+
+def labels_in(text: pl.Series, unescape: bool = False) -> pl.Series:
+    """The labels that a column of a file stands for. An empty cell is null."""
+    labels = integers_if_plain(text)
+    if labels.dtype != pl.String:
+        return labels
+    labels = tidy(labels)
+    if unescape and labels.str.starts_with("'").any():
+        cell = pl.first()
+        plain = pl.when(cell.str.starts_with("'") & _is_formula(cell)).then(cell.str.slice(1))
+        labels = labels.to_frame().select(plain.otherwise(cell)).to_series()
+    return integers_if_plain(labels.replace("", None) if (labels == "").any() else labels)
+
+
+def numbers_in(text: pl.Series, lines: NDArray | range | None, decimal: str | None) -> Floats:
+    """The numbers in a column, with NaN for an empty cell."""
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() > text.null_count() or decimal == ",":
+        text = text.str.strip_chars().str.replace("−", "-", literal=True).replace("", None)
+        numbers = _with_decimal_points(text, lines, decimal).cast(pl.Float64, strict=False)
+        wrong = numbers.is_null() & text.is_not_null()
+        if wrong.any():
+            row = wrong.arg_true()[0]
+            raise InputError(f"{quoted(text[row])} is not a number", line_of(lines, row))
+    return numbers.fill_null(np.nan).to_numpy()
+
+
+def _with_decimal_points(
+    text: pl.Series, lines: NDArray | range | None, decimal: str | None
+) -> pl.Series:
+    with_comma = text.str.contains(",", literal=True)
+    grouped = text.str.contains(r"^[+\-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$")
+    if decimal is None and with_comma.any():
+        if (with_comma & ~grouped).any():
+            decimal = ","
+        elif not text.str.contains(r"\.|,.*,").any():
+            row = with_comma.arg_true()[0]
+            raise InputError(
+                f"the comma in {quoted(text[row])} may mark decimals or thousands; "
+                'say which with decimal="," or decimal="."',
+                line_of(lines, row),
+            )
+    if decimal != ",":
+        return text.zip_with(~grouped.fill_null(False), text.str.replace_all(",", ""))
+    dotted = text.str.contains(r"^[+\-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]*)?$").fill_null(False)
+    return text.zip_with(~dotted, text.str.replace_all(".", "", literal=True)).str.replace(",", ".")
+
+
+def weights_in(column: pl.Series, lines: NDArray | range | None, decimal: str | None) -> Floats:
+    """Weights from a column of any type. Where lines are known, a bad one is reported by line."""
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        weights = column.cast(pl.Float64).fill_null(np.nan).to_numpy()
+    elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
+        weights = numbers_in(column.cast(pl.String), lines, decimal)
+    else:
+        raise InputError(f"weights must be numbers, not {column.dtype}")
+    if lines is not None and (fault := weight_fault(weights)):
+        raise InputError(fault[1], line_of(lines, fault[0]))
+    return weights
+
+
+def weight_fault(weights: Floats) -> tuple[int, str] | None:
+    """The first row whose weight cannot be used, and why."""
+    usable = (weights == 0) | ((weights >= LEAST_WEIGHT) & (weights <= GREATEST_WEIGHT))
+    if usable.all():
+        return None
+    weight = weights[row := int(usable.argmin())]
+    if np.isnan(weight):
+        return row, "the weight is missing; fill it in, or load the graph without weights"
+    if weight < 0 or np.isinf(weight):
+        kind = "negative" if weight < 0 else "infinite"
+        return row, f"the weight {weight:g} is {kind}; mend it, or load the graph without weights"
+    return row, f"the weight {weight:g} is outside {LEAST_WEIGHT:g} to {GREATEST_WEIGHT:g}; rescale"
+
+
+def line_of(lines: NDArray | range | None, row: int) -> int | None:
+    return None if lines is None else int(lines[row])

@@ -1,0 +1,84 @@
+"""What every reader is given, and what it hands on."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Flags, Floats, Ids
+from nodesim.errors import InputError
+from nodesim.labels import integers_if_plain, tidy
+
+Column = str | int
+MOST_DECLARED_NODES = 20_000_000  # or one for each character of the file, if that is more
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `load` that readers need."""
+
+    source: Column | None = None
+    target: Column | None = None
+    weight: Column | bool | None = None
+    directed: bool | None = None
+    bipartite: bool | None = None
+    format: str | None = None
+    sep: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    comments: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: Column | None = None
+    names: bool = True
+
+    @property
+    def weighted(self) -> bool:
+        return self.weight is not None and self.weight is not False
+
+
+@dataclass
+class Edges:
+    """Rows as the source has them, with its repeats and loops.
+
+    If the source declares its nodes they are in `nodes`, and the ends are places in it. Otherwise
+    the ends are labels, and `loose` has any other nodes: all or the sources, then the targets.
+    """
+
+    format: str
+    ends: list[pl.Series] | list[Ids]
+    weights: Floats | None = None
+    nodes: pl.Series | None = None
+    loose: list[pl.Series] = field(default_factory=list)
+    arcs: bool | Flags | None = None  # which rows have a direction; None if the source is silent
+    bipartite: bool = False
+    n_sources: int | None = None  # where the targets start in `nodes`
+    notes: list[str] = field(default_factory=list)
+
+
+def numbered(count: int, characters: int, line: int | None, first: int = 1) -> pl.Series:
+    """The labels of the nodes that a header declares."""
+    if not 0 <= count <= max(MOST_DECLARED_NODES, characters):
+        raise InputError(
+            f"the header declares {count:,} nodes; the limit is {MOST_DECLARED_NODES:,}, or one "
+            "for each character of a longer file",
+            line,
+        )
+    return pl.Series(np.arange(first, first + count))
+
+
+def choose_labels(
+    ids: pl.Series, names: pl.Series | None, options: Options, n_sources: int | None = None
+) -> tuple[pl.Series, list[str]]:
+    """A file's node names if they tell all nodes (of a side) apart, and otherwise its ids."""
+    if names is None or not options.names or names.null_count() == len(names):
+        return ids, []
+    names = tidy(names).replace("", None)
+    sides = [names] if n_sources is None else [names[:n_sources], names[n_sources:]]
+    if names.has_nulls() or any(side.n_unique() < len(side) for side in sides):
+        return ids, ["some node names are missing or repeated, so the file's ids are the labels"]
+    return integers_if_plain(names), []
+
+
+def unused_weights(what: str) -> str:
+    return f"{what} not used; ask for weights with weight= (--weight)"

@@ -1,0 +1,257 @@
+"""Seeing from a table's first lines how it is laid out. Each guess goes into the notes."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from nodesim.errors import InputError, quoted
+from nodesim.io.columns import NODE_NAMES, folded, named_ends
+from nodesim.io.edges import Options
+from nodesim.io.records import SPACES, Dialect, Record
+from nodesim.report import counted
+
+SAMPLE_LINES = 200
+TITLE_ROWS = 20  # a header is looked for this far down
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
+NUMBER = re.compile(r"[+\-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+\-]?[0-9]+)?")
+NO_VALUE = ("", "na", "nan", "null", "none", "inf")
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    names: list[str] | None
+    rows: list[Record]  # a sample of the rows below the header
+    start: int  # the number of the first line below the header
+    notes: list[str]
+
+    @property
+    def width(self) -> int:
+        if self.names:
+            return len(self.names)
+        return _commonest([row.filled for row in self.rows])
+
+    def column(self, place: int) -> list[str]:
+        return _column(self.rows, place)
+
+
+def find_layout(block: bytes, options: Options, least_width: int = 2) -> Layout:
+    """With `least_width` 1 the table may be a list, in which spaces separate nothing."""
+    dialect = Dialect(SPACES, "#%" if options.comments is None else options.comments)
+    lines = _first_lines(block, dialect, options.skip_rows or 0)
+    sep = options.sep
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
+        sep, lines[0] = sep or declared[1], ""
+    dialect = replace(dialect, sep=sep or _separator(lines, dialect, least_width))
+    if options.comments is None:
+        marks = {
+            cell[0]
+            for row in _rows(lines, replace(dialect, in_labels="#%"))
+            for cell in row.cells[1:2]
+            if re.match(r"[#%]\S", cell)
+        }
+        dialect = replace(dialect, in_labels="".join(marks))
+    rows = _rows(lines, dialect)
+    if not rows:
+        raise InputError("the file is empty: it has no rows")
+    notes = [] if sep or least_width == 1 else [f"cells are separated by {SEPARATORS[dialect.sep]}"]
+
+    header = None
+    if options.header is not False:
+        header = _named_header(lines, rows, dialect, options, least_width)
+    if header is None:
+        titles = 0 if options.skip_rows is not None else _count_titles(rows, least_width)
+        if options.header or (options.header is None and _stands_out(rows[titles:], least_width)):
+            header = rows[titles]
+    else:
+        titles = sum(row.line < header.line for row in rows)
+    if titles:
+        notes.append(f"skipped {counted(titles, 'title row')}; skip_rows=0 reads them")
+    if header is None:
+        first = rows[titles]
+        if options.header is None and not any(map(NUMBER.fullmatch, first.cells[:2])):
+            notes.append(
+                f"kept the first row ({', '.join(map(quoted, first.cells[:2]))}), which could be a "
+                "header; header=True (--header) skips it"
+            )
+        return Layout(dialect, None, rows[titles:], first.line, notes)
+    if options.header is None:
+        notes.append(f"line {header.line} is the header; header=False (--no-header) keeps it")
+    body = [row for row in rows if row.line > header.line]
+    names, start = (
+        header.cells[: header.filled],
+        header.line + "".join(header.cells).count("\n") + 1,
+    )
+    if _has_row_names(names, body, dialect):
+        names = ["", *names]
+    return Layout(dialect, names, body, start, notes)
+
+
+def _first_lines(block: bytes, dialect: Dialect, skipped: int) -> list[str]:
+    """Enough lines to hold a sample of rows, with those that the user skips emptied."""
+    lines: list[str] = []
+    start = found = 0
+    while start < len(block) and found < SAMPLE_LINES:
+        stop = block.index(b"\n", start)
+        lines.append("" if len(lines) < skipped else block[start:stop].decode())
+        found += bool(lines[-1].strip()) and not dialect.is_comment(lines[-1])
+        start = stop + 1
+    return lines
+
+
+def _rows(lines: list[str], dialect: Dialect) -> list[Record]:
+    rows: list[Record] = []
+    try:
+        rows.extend(dialect.records(lines))
+    except InputError:  # the sample may end inside a quote; reading the body tells
+        if not rows:
+            raise
+    return rows
+
+
+def _separator(lines: list[str], dialect: Dialect, least_width: int) -> str:
+    samples = {}
+    for sep in SEPARATORS:
+        try:
+            if sep == SPACES or any(sep in line for line in lines):
+                samples[sep] = _rows(lines, replace(dialect, sep=sep))
+        except InputError:
+            continue
+    words = samples.pop(SPACES)
+
+    def share(sep: str) -> float:
+        return sum(len(row.cells) > 1 for row in samples[sep]) / max(len(samples[sep]), 1)
+
+    best = max(samples, key=share, default=None)
+    if least_width == 1:
+        even = best is not None and len({len(row.cells) for row in samples[best]}) == 1
+        return best if best and even else "\x1f"  # a unit separator, which no list holds
+    if best is None or share(best) < 0.5:
+        return SPACES
+    # Spaces win over commas that only mark decimals, and over tabs that are mixed with them.
+    split = [row for row in samples[best] if len(row.cells) > 1]
+    below = [row for row in words if row.line >= split[0].line]
+    if not below or len({len(row.cells) for row in below}) > 1 or len(below[0].cells) < 2:
+        return best
+    if best == ",":
+        decimals = [cell for row in below for cell in row.cells[2:] if "," in cell]
+        in_labels = any("," in cell for row in below for cell in row.cells[:2])
+        return SPACES if not in_labels and all(map(NUMBER.fullmatch, decimals)) else best
+    uneven = len({row.filled for row in samples[best] if row.line >= split[0].line}) > 1
+    numbers = all(NUMBER.fullmatch(cell) for row in below for cell in row.cells)
+    mixed = any(" " in cell for row in split for cell in row.cells)
+    return SPACES if best == "\t" and (uneven or (numbers and mixed)) else best
+
+
+def _named_header(
+    lines: list[str], rows: list[Record], dialect: Dialect, options: Options, least_width: int
+) -> Record | None:
+    """The row, or the comment above the rows, that has the usual or the given column names."""
+    given = [
+        folded(name)
+        for name in (options.source, options.target, options.weight)
+        if isinstance(name, str) and not name.isdigit()
+    ]
+    above = [number for number in range(1, rows[0].line) if lines[number - 1].strip()][-3:]
+    remarks = [
+        Record(n, dialect.cells(lines[n - 1].lstrip("#% \t").replace('"', "")))
+        for n in reversed(above)
+    ]
+    remarks = [
+        remark for remark in remarks if remark.filled in (rows[0].filled, len(rows[0].cells))
+    ]
+    searched = rows[: TITLE_ROWS if options.skip_rows is None else 1]
+    for row in [searched[0], *remarks, *searched[1:]]:
+        keys = list(map(folded, row.cells))
+        if least_width == 1:
+            if row is rows[0] and NODE_NAMES.fullmatch(keys[0]):
+                return row
+            continue
+        ends = named_ends(row.cells)
+        if not (ends or (given and set(given) <= set(keys))):
+            continue
+        labels = {cell for other in rows if other.line > row.line for cell in other.cells[:2]}
+        earlier = [other for other in rows if other.line < row.line and other.filled == row.filled]
+        if any(labels.intersection(other.cells) for other in earlier):
+            continue  # what stands above it is edges, not titles
+        if ends is None or ends[2] == 0 or row in remarks:
+            return row
+        # Names such as node1 or u may just as well be nodes.
+        stems = {_stem(label) for label in labels}
+        if not earlier and not any(_stem(row.cells[end]) in stems for end in ends[:2]):
+            return row
+    return None
+
+
+def _stem(label: str) -> str:
+    """What labels of one series share: node1 and node7, or any two letters."""
+    return (
+        "letter"
+        if len(label) == 1 and label.isalpha()
+        else re.sub(r"([0-9]+|[A-Z]|_[a-z])$", "", label)
+    )
+
+
+def _count_titles(rows: list[Record], least_width: int) -> int:
+    """The leading rows of prose that have not the shape of the table below."""
+    width = _commonest([row.filled for row in reversed(rows)])
+    count = 0
+    for row, following in zip(rows[:TITLE_ROWS], rows[1:], strict=False):
+        set_off = following.line > row.line + 1
+        below = [other for other in rows[count + 1 :] if other.filled == width]
+        over_numbers = all(
+            NUMBER.fullmatch(cell) for other in below[1:] for cell in other.cells[:2]
+        )
+        wordy = not NUMBER.fullmatch(row.cells[0])
+        sentence = row.filled == 1 and " " in row.cells[0]
+        if row.filled == width or width < max(least_width, 2) or not wordy:
+            break
+        if not (set_off or sentence or (over_numbers and len(below) > 1)):
+            break
+        count += 1
+    return count
+
+
+def _stands_out(rows: list[Record], least_width: int) -> bool:
+    """Whether the first row has words above columns of numbers."""
+    first, body = rows[0].cells[: rows[0].filled], rows[1:]
+    if not body:
+        return False
+    if not first[0] and len(first) > 2:  # the corner above row numbers or a matrix's row names
+        return True
+    if len(first) > 2 and first[1 : len(body) + 1] == _column(body, 0)[: len(first)] != first[1:2]:
+        return all(is_numeric(row.cells[1:]) for row in body)  # a matrix with a name in its corner
+    worded = [
+        place
+        for place, cell in enumerate(first)
+        if cell.lower() not in NO_VALUE
+        and not NUMBER.fullmatch(cell)
+        and is_numeric(_column(body, place))
+    ]
+    if not worded or any(map(NUMBER.fullmatch, first[:2])):
+        return False
+    if any(cell in row.cells[:2] for row in body for cell in first[:2]):
+        return False
+    return len(worded) >= least_width or worded[-1] >= 2 or len(body) >= 10
+
+
+def _has_row_names(names: list[str], body: list[Record], dialect: Dialect) -> bool:
+    """R writes no name above its row names, and a matrix set out with spaces has no corner."""
+    if not body or any(row.filled != len(names) + 1 for row in body):
+        return False
+    firsts = _column(body, 0)
+    counting = firsts == [str(number) for number in range(1, len(body) + 1)]
+    return firsts == names[: len(firsts)] or (counting and len(body) > 2 and dialect.sep in " \t")
+
+
+def is_numeric(cells: list[str]) -> bool:
+    values = [cell for cell in cells if cell.lower() not in NO_VALUE]
+    return bool(values) and all(map(NUMBER.fullmatch, values))
+
+
+def _column(rows: list[Record], place: int) -> list[str]:
+    return [row.cells[place] if place < len(row.cells) else "" for row in rows]
+
+
+def _commonest(values: list[int]) -> int:
+    return Counter(values).most_common(1)[0][0]

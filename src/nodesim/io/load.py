@@ -1,0 +1,146 @@
+"""`load`: the one door through which a network comes in."""
+
+from typing import Any
+
+import polars as pl
+
+from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
+from nodesim.graph import SIDES, Graph
+from nodesim.io.columns import WEIGHT_NAMES
+from nodesim.io.delimited import read_table
+from nodesim.io.edges import Column, Edges, Options
+from nodesim.io.files import File, is_file_like
+from nodesim.io.formats import READERS, checked_format, format_of, graph_reader
+from nodesim.io.frames import FRAME_FORMATS, read_frame, sheet_as_text
+from nodesim.io.lookups import read_nodes
+from nodesim.io.objects import read_object
+from nodesim.io.simplify import DUPLICATES, simplify
+
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def load(
+    data: Any,
+    *,
+    source: Column | None = None,
+    target: Column | None = None,
+    weight: Column | bool | None = None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    nodes: Any = None,
+    duplicates: str | None = None,
+    format: str | None = None,
+    sep: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    comments: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: Column | None = None,
+    names: bool = True,
+) -> Graph:
+    """Read a network as a simple graph. `g.report` says what was merged, dropped and guessed.
+
+    Args:
+        data: A path, an open file, a pandas, Polars or Arrow table, an N×2 or 2×N array, an
+            iterable of pairs, a SciPy sparse matrix, or a NetworkX or igraph graph.
+        source, target: The columns of the two ends, by name or by place from 0.
+        weight: The weight's column or attribute, or True for the format's own.
+        directed, bipartite: Override what the source declares.
+        nodes: Nodes to add. For a bipartite graph they are sources, or a dict of the two sides.
+        duplicates: "sum", "max" or "mean", for an edge that is repeated with different weights.
+        format, sep, header, skip_rows, comments, decimal, encoding, sheet: Override the guesses
+            about a file. `comments` is the characters that start a comment line.
+        names: False labels nodes by the source's ids even where it has unique names.
+    """
+    if duplicates is not None:
+        one_of("duplicates", duplicates, DUPLICATES)
+    options = Options(
+        source,
+        target,
+        weight,
+        None if directed is None else bool(directed),
+        None if bipartite is None else bool(bipartite),
+        checked_format(format),
+        _checked_separator(sep),
+        header,
+        None if skip_rows is None else whole_number("skip_rows", skip_rows, least=0),
+        comments,
+        None if decimal is None else one_of("decimal", decimal, (".", ",")),
+        encoding,
+        sheet,
+        names,
+    )
+    extra = _added_nodes(nodes)
+    if isinstance(data, Graph):
+        return _reshaped(data, options, extra, duplicates)
+    if not is_file_like(data):
+        return simplify(read_object(data, options), options, extra, duplicates)
+    file = File(data)
+    with file.blamed():
+        if (found := format_of(file, options)) == "nodesim":
+            from nodesim.io.stored import open_graph
+
+            return _reshaped(open_graph(file.path), options, extra, duplicates)
+        return simplify(_read_file(file, found, options), options, extra, duplicates)
+
+
+def as_graph(data: Any) -> Graph:
+    return data if isinstance(data, Graph) else load(data)
+
+
+def _read_file(file: File, format: str, options: Options) -> Edges:
+    if format in FRAME_FORMATS:
+        return read_frame(file, options, format)
+    if format == "xlsx":
+        text, options, notes = sheet_as_text(file, options)
+        edges = read_table(text, options, "workbook")
+        edges.notes[:0] = notes
+        return edges
+    if format not in READERS:
+        return read_table(file.lines(options.encoding), options)
+    if options.source is not None or options.target is not None:
+        raise InputError(f"source and target name a table's columns, and this file is {format}")
+    if format not in ("graphml", "gexf", "gml") and options.weight not in (
+        None,
+        True,
+        False,
+        *WEIGHT_NAMES,
+    ):
+        raise InputError(
+            f"there is no column {quoted(options.weight)}; use weight=True (--weighted)"
+        )
+    return graph_reader(format)(file, options)
+
+
+def _reshaped(
+    graph: Graph, options: Options, extra: list[pl.Series], duplicates: str | None
+) -> Graph:
+    """A graph as it is, unless the options ask for another kind."""
+    if options.weighted and not graph.weighted:
+        raise InputError("this graph has no weights; load its source with them")
+    changes = [(options.directed, graph.directed), (options.bipartite, graph.bipartite)]
+    changes.append((None if options.weight is None else options.weighted, graph.weighted))
+    if not extra and all(asked in (None, present) for asked, present in changes):
+        return graph
+    starts, ends, weights = graph.edge_places()
+    edges = Edges(
+        "graph", [starts, ends], None if options.weight is False else weights, graph.labels
+    )
+    edges.arcs, edges.bipartite, edges.n_sources = graph.directed, graph.bipartite, graph.n_sources
+    return simplify(edges, options, extra, duplicates)
+
+
+def _added_nodes(nodes: Any) -> list[pl.Series]:
+    if nodes is None:
+        return []
+    by_side = isinstance(nodes, dict) and set(nodes) <= set(SIDES)
+    lists = [nodes.get(side, []) for side in SIDES] if by_side else [nodes]
+    return [read_nodes(listed, distinct=True) for listed in lists]
+
+
+def _checked_separator(sep: str | None) -> str | None:
+    sep = SEPARATOR_NAMES.get(sep or "", sep)
+    if sep is not None and (len(sep.encode()) != 1 or sep in '"\n\r\0'):
+        raise ArgumentError(f"sep must be one character, or tab or space, not {quoted(sep)}")
+    return sep

@@ -1,0 +1,127 @@
+"""The pairs and the nodes that a query asks about, from files or from memory."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from nodesim.errors import ArgumentError, InputError
+from nodesim.io.cells import labels_in
+from nodesim.io.columns import NODE_NAMES, folded
+from nodesim.io.delimited import Table, joined
+from nodesim.io.edges import Options
+from nodesim.io.files import File, is_file_like, unpacking
+from nodesim.io.formats import READERS, format_of
+from nodesim.io.frames import FRAME_FORMATS, frame_edges, scan_frame, sheet_as_text
+from nodesim.io.objects import read_object
+from nodesim.labels import as_labels
+
+BATCH = 2**21  # rows of a Parquet or Arrow file
+Ends = tuple[pl.Series, pl.Series]
+
+
+class PairSource:
+    """Pairs in their order, with their repeats. A file is read a block at a time, and again."""
+
+    def __init__(self, pairs: Any, options: Options | None = None) -> None:
+        self.options = options or Options()
+        self.notes: list[str] = []
+        self.file = (
+            (pairs if isinstance(pairs, File) else File(pairs)) if is_file_like(pairs) else None
+        )
+        if self.file is None:
+            edges = read_object(pairs, Options(format="table"), distinct=False)
+            ends: list[Any] = edges.ends
+            self._held = ends if edges.nodes is None else [edges.nodes.gather(end) for end in ends]
+
+    def blocks(self) -> Iterator[Ends]:
+        if self.file is None:
+            yield self._held[0], self._held[1]
+            return
+        with self.file.blamed():
+            format = _table_format(self.file, self.options)
+            if format in FRAME_FORMATS:
+                yield from self._frame_blocks(self.file, format)
+                return
+            table = _table(self.file, format, self.options, least_width=2)
+            picked = table.columns()
+            self.notes = [
+                note for note in table.layout.notes if "header" in note or "title" in note
+            ]
+            for columns, _ in table.label_blocks([picked.source, picked.target]):
+                yield columns[0], columns[1]
+
+    def whole(self) -> Ends:
+        blocks = list(self.blocks()) or [(as_labels([]), as_labels([]))]
+        sources, targets = joined(*map(list, zip(*blocks, strict=True)))
+        return sources, targets
+
+    def _frame_blocks(self, file: File, format: str) -> Iterator[Ends]:
+        with unpacking(f"the {FRAME_FORMATS[format]} file"):
+            frame = scan_frame(file, format)
+            for start in range(0, frame.select(pl.len()).collect().item(), BATCH):
+                ends: list[Any] = frame_edges(
+                    frame.slice(start, BATCH).collect(), format, self.options
+                ).ends
+                yield ends[0], ends[1]
+
+
+def read_nodes(nodes: Any, distinct: bool = False, known: pl.Series | None = None) -> pl.Series:
+    """Labels from one label, any iterable, or a file given as a `Path`.
+
+    `known` settles whether the first line of a file is a header.
+    """
+    if isinstance(nodes, os.PathLike | io.IOBase | File):
+        file = nodes if isinstance(nodes, File) else File(nodes)
+        with file.blamed():
+            return _nodes_in(file, known)
+    if isinstance(nodes, pl.DataFrame):
+        nodes = _node_column(nodes)
+    elif hasattr(nodes, "columns") and hasattr(nodes, "iloc"):
+        nodes = nodes.iloc[:, _node_place(list(nodes.columns))]
+    labels = as_labels(
+        nodes if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes], distinct
+    )
+    if labels.has_nulls():
+        raise ArgumentError("a list of nodes has a missing value")
+    return labels
+
+
+def _nodes_in(file: File, known: pl.Series | None) -> pl.Series:
+    format = _table_format(file, Options())
+    if format in FRAME_FORMATS:
+        with unpacking(f"the {FRAME_FORMATS[format]} file"):
+            labels = as_labels(_node_column(scan_frame(file, format).collect())).drop_nulls()
+        return labels_in(labels).drop_nulls() if labels.dtype == pl.String else labels
+    table = _table(file, format, Options(), least_width=1)
+    names = table.layout.names
+    if names and known is not None and (known.cast(pl.String) == names[0]).any():
+        table, names = _table(file, format, Options(header=False), least_width=1), None
+    blocks = [columns[0] for columns, _ in table.label_blocks([_node_place(names or [])])]
+    return joined(blocks or [as_labels([])])[0]
+
+
+def _node_place(names: list[Any]) -> int:
+    return next(
+        (place for place, name in enumerate(names) if NODE_NAMES.fullmatch(folded(name))), 0
+    )
+
+
+def _node_column(frame: pl.DataFrame) -> pl.Series:
+    return frame.to_series(_node_place(frame.columns))
+
+
+def _table_format(file: File, options: Options) -> str:
+    format = format_of(file, options)
+    if format in (*READERS, "nodesim") and format != "konect":
+        raise InputError(f"pairs and nodes are read from tables, and this file is {format}")
+    return format
+
+
+def _table(file: File, format: str, options: Options, least_width: int) -> Table:
+    if format == "xlsx":
+        text, options, _ = sheet_as_text(file, options)
+        return Table(text, options, least_width)
+    return Table(file.lines(options.encoding), options, least_width)

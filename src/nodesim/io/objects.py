@@ -1,0 +1,222 @@
+"""Sources in memory: tables, arrays, pairs, SciPy matrices, and NetworkX and igraph graphs.
+
+Libraries are recognised by what their objects can do, so that none of them is imported.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Floats, Ids
+from nodesim.errors import InputError, quoted
+from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
+from nodesim.io.cells import weights_in
+from nodesim.io.columns import declared_arcs, pick_columns
+from nodesim.io.edges import Edges, Options, unused_weights
+from nodesim.io.matrices import from_dense, from_entries, from_sparse, numbered_sides
+from nodesim.labels import as_labels, collision, of_one_type
+
+
+def read_object(data: Any, options: Options, distinct: bool = True) -> Edges:
+    """Without `distinct` the labels are only to be looked up, and 5 may stand beside "5"."""
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        return _from_pandas(data, options, distinct)
+    if hasattr(data, "tocoo"):
+        return from_sparse(data, options)
+    if hasattr(data, "is_multigraph"):
+        return _from_networkx(data, options)
+    if hasattr(data, "get_edgelist"):
+        return _from_igraph(data, options)
+    if isinstance(data, pl.DataFrame) or hasattr(data, "column_names") or hasattr(data, "read_all"):
+        return from_frame(pl.DataFrame(data), options, "table", distinct)
+    if hasattr(data, "__array__") and np.ndim(data) == 2:
+        return _from_array(np.asarray(data), options, distinct)
+    if (
+        isinstance(data, Iterable)
+        and not isinstance(data, bytes)
+        and (not isinstance(data, Mapping) or hasattr(data, "data"))
+    ):
+        return _from_pairs(data if isinstance(data, list) else list(data), options, distinct)
+    raise InputError(
+        f"a {type(data).__name__} is no network; give a path, a table, an array, pairs, a SciPy "
+        "sparse matrix, or a NetworkX or igraph graph"
+    )
+
+
+def from_frame(frame: pl.DataFrame, options: Options, format: str, distinct: bool = True) -> Edges:
+    numeric = [dtype.is_numeric() for dtype in frame.dtypes]
+    return _from_columns(format, frame.columns, numeric, frame.to_series, options, distinct)
+
+
+def _from_pandas(frame: Any, options: Options, distinct: bool) -> Edges:
+    names, numeric = list(frame.columns), [dtype.kind in "biuf" for dtype in frame.dtypes]
+    square = len(frame) == len(names) > 3 - 2 * (frame.index.dtype.kind == "O")
+    if options.format == "matrix" or (square and all(numeric) and set(frame.index) == set(names)):
+        values = frame.to_numpy(dtype=float, na_value=0)
+        return from_dense(values, as_labels(frame.index), as_labels(names), options)
+    return _from_columns(
+        "pandas", names, numeric, lambda place: frame.iloc[:, place], options, distinct
+    )
+
+
+def _from_array(array: np.ndarray, options: Options, distinct: bool) -> Edges:
+    if options.format == "matrix":
+        rows, columns = np.nonzero(array)
+        names = numbered_sides(array.shape, array.size, None, first=0)
+        return from_entries("matrix", (rows, columns, array[rows, columns]), names, options)
+    if array.shape == (2, 2):
+        raise InputError(
+            "a 2×2 array is ambiguous: its pairs may be its rows or its columns; "
+            "pass array.tolist() or array.T.tolist()"
+        )
+    if len(array) == 2 and not options.weighted:
+        array = array.T
+    if array.shape[1] != 2 + options.weighted and (array.shape[1] != 3 or len(array) == 3):
+        raise InputError(
+            f"an array of edges is N×2 or 2×N, or N×3 with weights, and this has the shape "
+            f'{array.shape}; for an adjacency matrix, pass format="matrix"'
+        )
+    numeric = [True] * array.shape[1]
+    return _from_columns("array", None, numeric, lambda place: array[:, place], options, distinct)
+
+
+def _from_columns(
+    format: str,
+    names: Sequence[Any] | None,
+    numeric: list[bool],
+    column: Callable[[int], Any],
+    options: Options,
+    distinct: bool,
+) -> Edges:
+    picked = pick_columns(names, numeric, [], options)
+    ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
+    weights = None if picked.weight is None else _weights(column(picked.weight))
+    arcs = None if picked.kind is None else declared_arcs(as_labels(column(picked.kind), False))
+    return Edges(format, _checked(ends, options, distinct), weights, arcs=arcs, notes=picked.notes)
+
+
+def _checked(ends: list[pl.Series], options: Options, distinct: bool) -> list[pl.Series]:
+    for end, what in zip(ends, ("source", "target"), strict=True):
+        if end.has_nulls():
+            row = end.is_null().arg_true()[0]
+            raise InputError(
+                f"the {what} in row {row} (from 0) is missing; fill it in or drop the row"
+            )
+    if not distinct:
+        return ends
+    alike = of_one_type(ends)
+    if ends[0].dtype != ends[1].dtype and not options.bipartite:
+        shared = alike[0].filter(alike[0].is_in(alike[1].implode()))
+        if len(shared):
+            raise collision(int(shared[0]), shared[0])
+    return alike
+
+
+def _weights(values: Any) -> Floats:
+    if isinstance(values, pl.Series):
+        return weights_in(values, None, None)
+    try:
+        if hasattr(values, "iloc"):
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        return np.array(values, dtype=float).reshape(len(values))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"weights must be numbers ({error})") from error
+
+
+def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
+    kinds = set(map(type, pairs))
+    sized = all(
+        hasattr(kind, "__len__") and not issubclass(kind, str | bytes | Mapping) for kind in kinds
+    )
+    if not sized or not set(map(len, pairs)) <= {2, 3}:
+        odd = next(
+            p
+            for p in pairs
+            if isinstance(p, str | bytes | Mapping)
+            or not hasattr(p, "__len__")
+            or len(p) not in (2, 3)
+        )
+        raise InputError(f"{quoted(odd)} is not a pair of nodes; give a list such as [(u, v), ...]")
+    if not all(hasattr(kind, "__getitem__") for kind in kinds):
+        pairs = list(map(tuple, pairs))
+    sources, targets = list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))
+    if distinct and not options.bipartite:
+        labels = as_labels(sources + targets)
+        ends = [labels[: len(pairs)], labels[len(pairs) :]]
+    else:
+        ends = [as_labels(sources, distinct), as_labels(targets, distinct)]
+    weights, notes = None, []
+    if options.weighted:
+        key = "weight" if options.weight is True else options.weight
+        thirds = [pair[2] if len(pair) == 3 else None for pair in pairs]
+        weights = _weights(
+            [third.get(key) if isinstance(third, Mapping) else third for third in thirds]
+        )
+    elif pairs and len(pairs[0]) == 3:
+        notes.append(unused_weights("the third item of each edge is"))
+    return Edges("pairs", _checked(ends, options, distinct), weights, notes=notes)
+
+
+def neighbour_places(graph: Any) -> tuple[dict[Any, int], Ids, Ids]:
+    """A NetworkX graph's nodes with their places, and the two ends of every list entry."""
+    place = {node: place for place, node in enumerate(graph)}
+    owners, lists = zip(*graph.adjacency(), strict=True) if place else ((), ())
+    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    starts = np.repeat(np.fromiter(map(place.__getitem__, owners), np.uint32, len(lists)), lengths)
+    return (
+        place,
+        starts,
+        np.fromiter(map(place.__getitem__, chain.from_iterable(lists)), np.uint32, len(starts)),
+    )
+
+
+def _from_networkx(graph: Any, options: Options) -> Edges:
+    notes: list[str] = []
+    if options.weighted or graph.is_multigraph():
+        place, rows = {node: i for i, node in enumerate(graph)}, list(graph.edges(data=True))
+        ends = [np.array([place[row[end]] for row in rows], np.uint32) for end in (0, 1)]
+        keys = list(dict.fromkeys(chain.from_iterable(map(itemgetter(2), rows))))
+    else:
+        _, *ends = neighbour_places(graph)
+        ends = [end[graph.is_directed() | (ends[0] <= ends[1])] for end in ends]
+        rows, keys = [], list(next(iter(graph.edges(data=True)), (0, 0, {}))[2])
+    key = weight_attribute(keys, options, notes)
+    weights = None if key is None else _weights([row[2].get(key) for row in rows])
+    edges = Edges(
+        "NetworkX", ends, weights, _node_labels(list(graph)), arcs=graph.is_directed(), notes=notes
+    )
+    sides = declared_sides(lambda key: [value for _, value in graph.nodes(data=key)], ends)
+    return on_sides(edges, sides, options)
+
+
+def _from_igraph(graph: Any, options: Options) -> Edges:
+    def of_nodes(key: str) -> list[Any]:
+        return graph.vs[key] if key in graph.vs.attributes() else []
+
+    notes: list[str] = []
+    flat = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.uint32, 2 * graph.ecount())
+    ends = [flat[::2], flat[1::2]]
+    key = weight_attribute(graph.es.attributes(), options, notes)
+    weights = None if key is None else _weights(graph.es[key])
+    names = of_nodes("name") if options.names else []
+    if None in names or len(set(names)) < len(names):
+        names, notes = (
+            [],
+            [*notes, "some node names are missing or repeated, so ids are the labels"],
+        )
+    labels = _node_labels(names or list(range(graph.vcount())))
+    edges = Edges("igraph", ends, weights, labels, arcs=graph.is_directed(), notes=notes)
+    return on_sides(edges, declared_sides(of_nodes, ends), options)
+
+
+def _node_labels(nodes: list[Any]) -> pl.Series:
+    labels = as_labels(nodes)
+    if labels.has_nulls():
+        raise InputError("a node is NaN; name it or remove it")
+    return labels

@@ -1,0 +1,148 @@
+"""Writing batches of rows as one table, which replaces the file only when it is whole."""
+
+import io
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from nodesim.atomic import PathLike, beside, check_destination, replacing
+from nodesim.errors import OutputError, nearest, quoted
+from nodesim.io.cells import escaped
+
+SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx")
+PART_ROWS = 2**22  # held in memory at a time on the way to Parquet
+SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's limits
+EXACT_IN_A_SHEET = 10**15
+
+
+def check_table_path(path: PathLike) -> str:
+    """The suffix of a path that a table can be written to."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise OutputError(
+            f"cannot write {path}: unknown suffix {quoted(suffix)}{nearest(suffix, SUFFIXES)}; "
+            f"use one of {' '.join(SUFFIXES)}"
+        )
+    check_destination(path)
+    return suffix
+
+
+def write_table(batches: Iterable[pl.DataFrame], path: PathLike) -> int:
+    """Write one or more batches, and count their rows."""
+    suffix, heights = check_table_path(path), []
+
+    def counting() -> Iterator[pl.DataFrame]:
+        for batch in batches:
+            heights.append(batch.height)
+            yield batch
+
+    with replacing(path) as scratch:
+        if suffix == ".parquet":
+            _write_parquet(counting(), scratch)
+        elif suffix == ".xlsx":
+            _write_sheet(counting(), scratch)
+        else:
+            with scratch.open("wb") as file:
+                if suffix in (".csv", ".tsv"):
+                    write_delimited(counting(), file, "," if suffix == ".csv" else "\t")
+                else:
+                    for batch in counting():
+                        batch.write_ndjson(file)
+    return sum(heights)
+
+
+def write_delimited(batches: Iterable[pl.DataFrame], file: IO[bytes], sep: str = ",") -> None:
+    for place, batch in enumerate(batches):
+        batch = lists_as_text(batch)
+        if place == 0:
+            file.write(_header(batch.columns, sep))
+        text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
+        if text:
+            batch = batch.with_columns(escaped(pl.col(name)).alias(name) for name in text)
+        # Without quotes, a row that starts with one of these would be read back as a comment.
+        risky = batch.columns[0] in text and batch.to_series().str.contains(r"^\s*[#%]").any()
+        # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
+        buffer = io.BytesIO()
+        batch.write_csv(
+            buffer,
+            include_header=False,
+            separator=sep,
+            quote_style="non_numeric" if risky else "necessary",
+        )
+        file.write(buffer.getbuffer())
+
+
+def _header(names: list[str], sep: str) -> bytes:
+    cells = pl.DataFrame({"name": names}).select(escaped(pl.col("name"))).transpose()
+    return cells.write_csv(include_header=False, separator=sep).encode()
+
+
+def lists_as_text(batch: pl.DataFrame) -> pl.DataFrame:
+    """List columns as JSON arrays, for formats that have only flat cells."""
+    lists = [name for name, dtype in batch.schema.items() if dtype == pl.List]
+    wrapped = (pl.struct(x=name).struct.json_encode().alias(name) for name in lists)
+    return (
+        batch.with_columns(json.str.strip_prefix('{"x":').str.strip_suffix("}") for json in wrapped)
+        if lists
+        else batch
+    )
+
+
+def _write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
+    """Polars cannot append to Parquet, so a long table goes by way of parts on disk."""
+    parts = _in_parts(batches)
+    first = next(parts)
+    if first.height < PART_ROWS:
+        first.write_parquet(path)
+        return
+    with beside(path) as folder:
+        folder.mkdir()
+        paths = []
+        for number, part in enumerate(itertools.chain([first], parts)):
+            paths.append(folder / f"{number}.parquet")
+            part.write_parquet(paths[-1], compression="lz4", statistics=False)
+        pl.scan_parquet(paths, glob=False).sink_parquet(path)
+
+
+def _in_parts(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    rows = 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.height
+        if rows >= PART_ROWS:
+            yield pl.concat(held)
+            held, rows = [], 0
+    if held:
+        yield pl.concat(held)
+
+
+def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
+    import xlsxwriter
+
+    table = lists_as_text(next(_in_parts(batches)))
+    if table.height > SHEET_ROWS or table.width > SHEET_COLUMNS:
+        raise OutputError(
+            f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns, and this table is "
+            "larger; write .csv or .parquet"
+        )
+    for column in table:
+        if column.dtype == pl.String and (column.str.len_chars() > CELL_LENGTH).any():
+            raise OutputError(f"a cell holds {CELL_LENGTH:,} characters; write .csv or .parquet")
+        if (
+            column.dtype == pl.Int64
+            and not column.is_between(-EXACT_IN_A_SHEET, EXACT_IN_A_SHEET).all()
+        ):
+            table = table.with_columns(column.cast(pl.String))  # Excel would round it
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("nodesim")
+        sheet.freeze_panes(1, 0)
+        for place, column in enumerate(table):
+            sheet.write_string(0, place, column.name)
+            write = sheet.write_string if column.dtype == pl.String else sheet.write_number
+            for row, value in enumerate(column.to_list(), 1):
+                if value is not None:
+                    write(row, place, value)

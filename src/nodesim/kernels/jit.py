@@ -1,0 +1,131 @@
+"""The decorators that own every dealing with Numba.
+
+A kernel is serial and releases the GIL; threads come from `schedule`. It allocates nothing and
+checks no bounds: it fills its caller's arrays, and trusts the numbers that it is given.
+"""
+
+import functools
+import hashlib
+import os
+import threading
+import typing
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_CHECKED = bool(os.environ.get("NUMBA_BOUNDSCHECK", "").strip("0"))
+# Without Numba's runtime, passing or slicing an array costs no atomic reference count.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": _CHECKED, "no_cfunc_wrapper": True}
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_compiling = threading.Lock()
+
+if hasattr(os, "register_at_fork"):  # a child must not inherit a compilation half done
+    os.register_at_fork(
+        before=_compiling.acquire,
+        after_in_parent=_compiling.release,
+        after_in_child=_compiling.release,
+    )
+
+
+def helper(function: Function) -> Function:
+    """Compile a function into the kernels that call it."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def view_helper(function: Function) -> Function:
+    """A helper that returns a slice, which without the runtime only pasted-in code may do."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
+def bound_helper(function: Function) -> Function:
+    """A helper that may add in any order, which lets it use vector instructions. Never a score."""
+    options = {**_OPTIONS, "fastmath": {"reassoc", "contract"}}
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **options)(function)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, for the one signature that its annotations give."""
+    hints = typing.get_type_hints(function, include_extras=True)
+    hints.pop("return")
+    compiled: list[Callable[..., Any]] = []
+    arrays = [path for place, hint in enumerate(hints.values()) for path in _arrays(hint, (place,))]
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not compiled:
+            with _compiling:
+                if not compiled:
+                    compiled.append(_compile(function, tuple(map(_type_of, hints.values()))))
+        # The compiled entry point reads an array's memory without asking what is in it.
+        for path, dtype in arrays:
+            array: Any = arguments
+            for index in path:
+                array = array[index]
+            if array.dtype != dtype or not array.flags.c_contiguous:
+                raise TypeError(f"{function.__name__}: argument {path} must be contiguous {dtype}")
+        return compiled[0](*arguments)
+
+    return typing.cast(Function, call)
+
+
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
+    # Numba's cache sees neither edits to helpers in other files nor bounds checking.
+    function.__qualname__ = f"{function.__name__}_{_digest()}{'_checked' * _CHECKED}"
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable: compile in each process
+        dispatcher.enable_caching()
+    _dispatchers.append(dispatcher)
+    return dispatcher.compile(signature)
+
+
+_dispatchers: list[Any] = []  # an entry point lives only as long as its dispatcher
+
+
+@functools.cache
+def _digest() -> str:
+    here = Path(__file__).parent
+    files = [*sorted(here.glob("*.py")), here.parent / "arrays.py", here.parent / "formulas.py"]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _fields(record: Any) -> list[Any]:
+    return list(typing.get_type_hints(record, include_extras=True).values())
+
+
+def _type_of(hint: Any) -> Any:
+    if hasattr(hint, "__metadata__"):
+        dtype, *marks = hint.__metadata__
+        return numba.types.Array(numba.from_dtype(np.dtype(dtype)), 1, "C", readonly=not marks)
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    return numba.types.BaseTuple.from_types([_type_of(field) for field in _fields(hint)], hint)
+
+
+def _arrays(hint: Any, path: tuple[int, ...]) -> list[tuple[tuple[int, ...], np.dtype]]:
+    """Where the arrays are among nested arguments, and their dtypes."""
+    if hasattr(hint, "__metadata__"):
+        return [(path, np.dtype(hint.__metadata__[0]))]
+    if hint in _SCALARS:
+        return []
+    return [a for place, field in enumerate(_fields(hint)) for a in _arrays(field, (*path, place))]
+
+
+@intrinsic
+def count_bits(context: Any, word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def highest_bit(context: Any, word: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        zeros = builder.ctlz(args[0], numba.core.cgutils.true_bit)
+        return builder.sub(zeros.type(63), zeros)
+
+    return numba.uint64(numba.uint64), generate

@@ -1,0 +1,116 @@
+"""NetworkX's link-prediction functions, run by nodesim: `backend="nodesim"`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Ids
+from nodesim.assemble import assemble
+from nodesim.formulas import find_measure
+from nodesim.graph import Graph
+from nodesim.io.objects import neighbour_places
+from nodesim.nx_info import FUNCTIONS
+from nodesim.report import Report
+from nodesim.schedule import Runner
+from nodesim.scoring.pairs import score_all
+from nodesim.scoring.scorer import Scorer
+
+BATCH = 2**18  # of all non-edges, which are quadratic in number
+Scored = Iterator[tuple[Any, Any, float]]
+
+
+@dataclass(frozen=True)
+class Converted:
+    """A graph on the places of NetworkX's nodes, so that any hashable node will do."""
+
+    __networkx_backend__ = "nodesim"
+
+    original: Any
+    place: dict[Any, int]
+    graph: Graph
+
+    def is_directed(self) -> bool:
+        return self.original.is_directed()
+
+    def is_multigraph(self) -> bool:
+        return self.original.is_multigraph()
+
+    def scored(self, measure: str, pairs: list[Any]) -> Scored:
+        if not set(map(len, pairs)) <= {2}:
+            [(u, v) for u, v in pairs]  # raises Python's own error for what is no pair
+        sources, targets = list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))
+        try:
+            starts, ends = self._numbers(sources), self._numbers(targets)
+        except (KeyError, TypeError):
+            node = next(node for node in chain.from_iterable(pairs) if node not in self.original)
+            raise nx.NodeNotFound(f"Node {node} not in G.") from None
+        scorer = Scorer(self.graph, find_measure(measure))
+        scores = score_all(scorer, starts, ends, Runner.of(None, False))
+        rows = zip(
+            sources,
+            targets,
+            memoryview(scores.astype(int) if measure == "pa" else scores),
+            strict=True,
+        )
+        if measure == "aa" and (row := self._first_zero_division(starts, ends)) is not None:
+            return chain(islice(rows, row), (1 / zero for zero in [0.0]))  # type: ignore[arg-type]
+        return rows
+
+    def _numbers(self, nodes: list[Any]) -> Ids:
+        return self.graph.numbers()[
+            np.fromiter(map(self.place.__getitem__, nodes), np.int64, len(nodes))
+        ]
+
+    def _first_zero_division(self, starts: Ids, ends: Ids) -> int | None:
+        """NetworkX divides by ln 1 for a node, paired with itself, that has a leaf."""
+        lists, degrees = self.graph.outgoing, self.graph.outgoing.degrees()
+        rows = np.flatnonzero((starts == ends) & (degrees[starts] > 0))
+        failing = rows[degrees[lists.ids[lists.offsets[starts[rows] + 1] - 1]] == 1]
+        return int(failing[0]) if len(failing) else None
+
+
+def _predictor(measure: str) -> Callable[..., Scored]:
+    def predict(G: Converted, ebunch: Iterable[Any] | None = None) -> Scored:
+        if ebunch is not None:
+            pairs = ebunch if isinstance(ebunch, list) else list(ebunch)
+            if not set(map(type, pairs)) <= {tuple, list}:
+                pairs = list(map(tuple, pairs))
+            return G.scored(measure, pairs)
+        unlinked = nx.non_edges(G.original)
+        batches = iter(lambda: list(islice(unlinked, BATCH)), [])
+        return chain.from_iterable(G.scored(measure, batch) for batch in batches)
+
+    return predict
+
+
+class Backend:
+    @staticmethod
+    def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
+        graph = args[0] if args else kwargs["G"]
+        if isinstance(graph, nx.Graph) and nx.number_of_selfloops(graph):
+            return "NetworkX counts self-loops, and nodesim does not"
+        return True
+
+    @staticmethod
+    def convert_from_nx(graph: Any, *_: Any, **__: Any) -> Converted:
+        place, starts, ends = neighbour_places(graph)
+        once = starts < ends
+        labels = pl.Series(np.arange(len(place)))
+        simple = assemble(
+            labels, starts[once], ends[once], None, directed=False, n_sources=None, report=Report()
+        )
+        return Converted(graph, place, simple)
+
+    @staticmethod
+    def convert_to_nx(result: Any, **_: Any) -> Any:
+        return result.original if isinstance(result, Converted) else result
+
+
+for _name, _measure in FUNCTIONS.items():
+    setattr(Backend, _name, staticmethod(_predictor(_measure)))

@@ -1,0 +1,122 @@
+"""`score`: measures for given pairs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import NO_NODE, Ids
+from nodesim.errors import ArgumentError, one_of
+from nodesim.formulas import CLASSIC, find_measures
+from nodesim.io.load import as_graph
+from nodesim.io.lookups import Ends, PairSource
+from nodesim.labels import as_labels, converted
+from nodesim.queries.batches import Plan, Stream
+from nodesim.schedule import Runner, Task
+from nodesim.scoring.pairs import PairScorer, pair_work
+from nodesim.scoring.scorer import Scorer
+
+UNKNOWN_HINT = '; unknown="null" (--unknown null) gives such pairs a null row'
+
+
+def score(
+    g: Any,
+    pairs: Any,
+    measures: str | Iterable[str] = CLASSIC,
+    *,
+    drop_edge: bool = False,
+    unknown: str = "error",
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+) -> Stream:
+    """Score pairs: `source, target` and a column for each measure, in the order of `pairs`.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes.
+        pairs: A table, an array, an iterable of pairs or the path of a table.
+        measures: Names or aliases, as `nodesim.measures()` lists them.
+        drop_edge: Score each pair as if its own edge were deleted, so that features for training
+            do not give the label away.
+        unknown: "error", or "null" for a null row where a node is not in the graph.
+        direction: "out", "in" or "path". A directed graph needs one.
+        side: In a bipartite graph, the side of each pair's first node.
+        threads, progress, client: Where the work runs, and whether it shows a bar.
+    """
+    chosen, runner = find_measures(measures), Runner.of(threads, progress, client)
+    one_of("unknown", unknown, ("error", "null"))
+    graph = as_graph(g)
+    scorers = tuple(Scorer.of("score", graph, measure, direction, side) for measure in chosen)
+    if len({scorer.target_side for scorer in scorers}) > 1:
+        raise ArgumentError(
+            "in a bipartite graph l3 and pa score pairs across the sides, and the other measures "
+            "pairs within one; ask for the two kinds separately"
+        )
+    source = pairs if isinstance(pairs, PairSource) else PairSource(pairs)
+
+    def chunks() -> Iterator[Ends]:
+        work, any_yet = pair_work(scorers), False
+        for sources, targets in source.blocks():
+            for span in runner.spans(len(sources), work):
+                any_yet = True
+                yield sources[span], targets[span]
+        if not any_yet:
+            yield as_labels([]), as_labels([])
+
+    def plan(in_memory: bool) -> Plan:
+        # Every batch must have one type, and an unknown name may not fit the graph's integers.
+        as_text = graph.labels.dtype == pl.String or (
+            unknown == "null"
+            and any(
+                converted(end, pl.Int64()).has_nulls() for ends in source.blocks() for end in ends
+            )
+        )
+        task = _Scoring(scorers, drop_edge, unknown == "null", as_text)
+        return Plan(task, chunks() if source.file else list(chunks()))
+
+    return Stream("score", runner, plan)
+
+
+@dataclass(frozen=True)
+class _Scoring(Task[Ends, pl.DataFrame]):
+    scorers: tuple[Scorer, ...]
+    drop_edge: bool
+    nulls: bool
+    as_text: bool
+
+    def worker(self) -> Callable[[Ends], pl.DataFrame]:
+        pair_scorer, scorer = PairScorer(self.scorers, self.drop_edge), self.scorers[0]
+
+        def table(ends: Ends) -> pl.DataFrame:
+            sources, targets = (
+                self._find(ends[0], scorer.side),
+                self._find(ends[1], scorer.target_side),
+            )
+            rows = None
+            if self.nulls and not (known := np.maximum(sources, targets) != NO_NODE).all():
+                rows = pl.Series(np.cumsum(known) - 1).scatter(np.flatnonzero(~known), None)
+                sources, targets = sources[known], targets[known]
+            scores = [
+                pl.Series(scorer.measure.name, column)
+                for scorer, column in zip(
+                    self.scorers, pair_scorer.scores(sources, targets), strict=True
+                )
+            ]
+            if rows is not None:
+                scores = [column.gather(rows) for column in scores]
+            dtype = pl.String() if self.as_text else pl.Int64()
+            shown = (
+                converted(ends[0], dtype).alias("source"),
+                converted(ends[1], dtype).alias("target"),
+            )
+            return pl.DataFrame([*shown, *scores])
+
+        return table
+
+    def _find(self, labels: pl.Series, side: str | None) -> Ids:
+        graph = self.scorers[0].graph
+        return graph.find(labels, side) if self.nulls else graph.require(labels, side, UNKNOWN_HINT)

@@ -1,0 +1,97 @@
+"""From a search's numbers to the table that users see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Flags, Floats, Ids, Ints
+from nodesim.schedule import Task
+from nodesim.scoring.overall import Pairs
+from nodesim.scoring.pairs import PairScorer
+from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.search import Finder, Search
+
+Probability = Callable[[Floats, Ints], Floats]
+
+
+@dataclass(frozen=True)
+class Listing:
+    scorer: Scorer
+    explain: bool
+    probability: Probability | None
+
+    def labeller(self) -> Callable[[Pairs, Ints], pl.DataFrame]:
+        graph, targets_graph = self.scorer.graph, self.scorer.target_graph
+        explainer = PairScorer([self.scorer]) if self.explain else None
+
+        def table(pairs: Pairs, ranks: Ints) -> pl.DataFrame:
+            columns = [
+                graph.labels_of(pairs.sources, "source"),
+                targets_graph.labels_of(pairs.targets, "target"),
+                pl.Series("score", pairs.scores),
+                pl.Series("rank", ranks),
+            ]
+            if self.probability is not None:
+                columns.append(pl.Series("probability", self.probability(pairs.scores, ranks)))
+            if explainer is not None:
+                columns += self._explanation(*explainer.explain(pairs.sources, pairs.targets))
+            return pl.DataFrame(columns)
+
+        return table
+
+    def _explanation(self, counts: Ids, names: Ids) -> list[pl.Series]:
+        count = pl.Series("shared_count", counts, dtype=pl.Int64)
+        labels = self.scorer.graph.labels_of(names.ravel(), "shared")
+        if not len(count):
+            return [count, pl.Series("shared", [], dtype=pl.List(labels.dtype))]
+        rows = pl.DataFrame([count, labels.reshape(names.shape).arr.to_list()])
+        return [count, rows.select(pl.col("shared").list.head(pl.col("shared_count"))).to_series()]
+
+
+@dataclass(frozen=True)
+class EachSource(Task[Ids, pl.DataFrame]):
+    """Each source's best targets."""
+
+    search: Search
+    listing: Listing
+
+    def worker(self) -> Callable[[Ids], pl.DataFrame]:
+        finder, table = Finder(self.search), self.listing.labeller()
+
+        def rows(sources: Ids) -> pl.DataFrame:
+            tables = [
+                table(Pairs(found.each_source(), found.targets, found.scores.copy()), found.ranks())
+                for found in finder.pieces(sources)
+            ]
+            return tables[0] if len(tables) == 1 else pl.concat(tables, rechunk=False)
+
+        return rows
+
+
+@dataclass(frozen=True)
+class Overall(Task[tuple[int, Pairs], pl.DataFrame]):
+    """Pairs that are already in order, from a given rank on."""
+
+    listing: Listing
+    mirrored: Flags
+
+    def worker(self) -> Callable[[tuple[int, Pairs]], pl.DataFrame]:
+        table, places = self.listing.labeller(), self.listing.scorer.graph.places
+
+        def rows(chunk: tuple[int, Pairs]) -> pl.DataFrame:
+            rank, (sources, targets, scores) = chunk
+            if len(self.mirrored):  # where either could be the source, the earlier one is
+                turn = (
+                    self.mirrored[sources]
+                    & self.mirrored[targets]
+                    & (places[targets] < places[sources])
+                )
+                sources, targets = (
+                    np.where(turn, targets, sources),
+                    np.where(turn, sources, targets),
+                )
+            return table(Pairs(sources, targets, scores), np.arange(rank, rank + len(scores)))
+
+        return rows

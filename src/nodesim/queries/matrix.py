@@ -1,0 +1,112 @@
+"""`matrix`: all scores between two lists of nodes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim import memory
+from nodesim.arrays import Ids, offsets_of
+from nodesim.formulas import find_measure
+from nodesim.io.load import as_graph
+from nodesim.kernels.tally import scatter_rows
+from nodesim.queries.nodes import numbers_of
+from nodesim.schedule import Runner, Task
+from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.search import Finder, Search
+
+INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= and among="
+
+
+def matrix(
+    g: Any,
+    measure: str,
+    *,
+    nodes: Any = None,
+    among: Any = None,
+    sparse: bool = False,
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Any:
+    """The scores of `nodes` (rows) against `among` (columns), by default all in `g.nodes` order.
+
+    Returns a NumPy array or, with `sparse`, a SciPy CSR array. The other arguments are those of
+    `similar`.
+    """
+    chosen, runner = find_measure(measure), Runner.of(threads, progress)
+    scorer = Scorer.of("matrix", as_graph(g), chosen, direction, side)
+    sources = numbers_of(scorer.graph, nodes, scorer.side, repeats=True)
+    targets = numbers_of(scorer.graph, among, scorer.target_side, repeats=True)
+    shape = len(sources), len(targets)
+    what = f"a {shape[0]:,} × {shape[1]:,} matrix"
+    if chosen.family in ("attachment", "entropy"):  # hardly any of their scores is 0
+        memory.require((24 if sparse else 8) * shape[0] * shape[1], what, INSTEAD)
+    elif not sparse:
+        memory.require(8 * shape[0] * shape[1], what, f"{INSTEAD}, or try sparse=True")
+
+    distinct = np.unique(targets) if among is not None else targets
+    repeated = len(distinct) < len(targets)
+    columns = np.zeros(scorer.graph.n_nodes, np.uint32)
+    columns[distinct if repeated else targets] = np.arange(len(distinct))
+    search = Search(scorer, len(sources), None if among is None else distinct, with_self=True)
+    result = (_sparse if sparse else _dense)(search, sources, columns, runner)
+    return result[:, columns[targets]] if repeated else result
+
+
+def _dense(search: Search, sources: Ids, columns: Ids, runner: Runner) -> NDArray[np.float64]:
+    out = np.zeros((len(sources), search.n_targets))
+    spans = search.spans(sources, runner, 4, extra=search.n_targets)
+    chunks = [(sources[span], out[span]) for span in spans]
+    for _ in runner.map(_Filling(search, columns), chunks, "matrix"):
+        pass
+    return out
+
+
+@dataclass(frozen=True)
+class _Filling(Task[tuple[Ids, NDArray[np.float64]], None]):
+    search: Search
+    columns: Ids
+
+    def worker(self) -> Callable[[tuple[Ids, NDArray[np.float64]]], None]:
+        finder = Finder(self.search)
+
+        def fill(chunk: tuple[Ids, NDArray[np.float64]]) -> None:
+            sources, out = chunk
+            for found in finder.pieces(sources):
+                block, out = out[: len(found.sources)], out[len(found.sources) :]
+                scatter_rows(found.counts, found.targets, found.scores, self.columns, block.ravel())
+
+        return fill
+
+
+def _sparse(search: Search, sources: Ids, columns: Ids, runner: Runner) -> Any:
+    from scipy.sparse import csr_array
+
+    parts: list[tuple[NDArray, ...]] = []
+    entries = 0
+    for pieces in runner.map(_Rows(search, columns), search.chunks(sources, runner, 4), "matrix"):
+        parts += pieces
+        entries += sum(len(scores) for _, _, scores in pieces)
+        memory.require(16 * entries, f"a sparse matrix of over {entries:,} scores", INSTEAD)
+    counts, indices, scores = map(np.concatenate, zip(*parts, strict=True))
+    offsets = offsets_of(counts if len(counts) else np.zeros(len(sources), np.int64))
+    if entries < 2**31:
+        offsets, indices = offsets.astype(np.int32), indices.view(np.int32)
+    return csr_array((scores, indices, offsets), shape=(len(sources), search.n_targets))
+
+
+@dataclass(frozen=True)
+class _Rows(Task[Ids, list[tuple[NDArray, ...]]]):
+    search: Search
+    columns: Ids
+
+    def worker(self) -> Callable[[Ids], list[tuple[NDArray, ...]]]:
+        finder = Finder(self.search)
+        return lambda sources: [
+            (found.counts, self.columns.take(found.targets), found.scores.copy())
+            for found in finder.pieces(sources)
+        ]

@@ -1,0 +1,197 @@
+"""`similar` and `predict`: the best pairs, for each node or overall."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from nodesim.arrays import NO_FLAGS, Ids, flags_at
+from nodesim.errors import ArgumentError, fraction, one_of, whole_number
+from nodesim.formulas import find_measure
+from nodesim.io.load import as_graph
+from nodesim.queries.batches import Plan, Stream
+from nodesim.queries.listing import EachSource, Listing, Overall, Probability
+from nodesim.queries.nodes import numbers_of
+from nodesim.schedule import Runner
+from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
+from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.search import Search
+
+DEFAULT_K = 10
+BYTES_A_ROW = 32
+
+
+def similar(
+    g: Any,
+    measure: str = "jaccard",
+    *,
+    k: int | None = None,
+    top: int | None = None,
+    min_score: float | None = None,
+    nodes: Any = None,
+    among: Any = None,
+    explain: bool = False,
+    other: Any = None,
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+) -> Stream:
+    """The most similar other nodes, linked or not: `source, target, score, rank`.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes.
+        measure: A name or an alias, as `nodesim.measures()` lists them.
+        k: The targets for each source; 10 if none of `k`, `top` and `min_score` is given.
+        top: The best pairs overall, in place of `k`.
+        min_score: The lowest score to list; alone, or with `k` or `top`.
+        nodes, among: Limit the sources and the targets: labels, or a `Path` to a list.
+        explain: Add `shared_count`, and `shared`: up to five neighbours that add most.
+        other: Another network to find counterparts in, by `relative_entropy`.
+        direction: In a directed graph, "out" (the default), "in" or "path".
+        side: In a bipartite graph, "source" (the default) or "target".
+        threads, progress, client: Where the work runs, and whether it shows a bar.
+    """
+    chosen, runner = find_measure(measure), Runner.of(threads, progress, client)
+    selection = _Selection.of(k, top, min_score, nodes, among)
+    if explain and other is not None:
+        raise ArgumentError("nodes of two networks share no neighbours; leave out explain")
+    second = None if other is None else as_graph(other)
+    scorer = Scorer.of("similar", as_graph(g), chosen, direction, side, second)
+    return _stream("similar", scorer, selection, explain, runner)
+
+
+def predict(
+    g: Any,
+    measure: str | None = None,
+    *,
+    k: int | None = None,
+    top: int | None = None,
+    min_score: float | None = None,
+    nodes: Any = None,
+    among: Any = None,
+    explain: bool = False,
+    probability: str | None = None,
+    missing: float = 0.1,
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+) -> Stream:
+    """The likeliest missing links: `source, target, score, rank`, for pairs that are not linked.
+
+    The arguments are those of `similar`, and:
+
+    Args:
+        measure: By default `resource_allocation`, or `l3` for a bipartite graph.
+        probability: Add that column: "proportional" to the score, or "calibrated", the share of
+            such suggestions that are true links if links are missing at random.
+        missing: The share of the true links that is taken to be absent from the graph.
+        direction: In a directed graph, "path" (the default), "out" or "in".
+    """
+    chosen = None if measure is None else find_measure(measure)
+    runner, selection = (
+        Runner.of(threads, progress, client),
+        _Selection.of(k, top, min_score, nodes, among),
+    )
+    if probability is not None:
+        one_of("probability", probability, ("proportional", "calibrated"))
+    missing, graph = fraction("missing", missing), as_graph(g)
+    chosen = chosen or find_measure("l3" if graph.bipartite else "ra")
+    scorer = Scorer.of("predict", graph, chosen, direction, side)
+    return _stream("predict", scorer, selection, explain, runner, probability, missing)
+
+
+@dataclass(frozen=True)
+class _Selection:
+    k: int | None
+    top: int | None
+    min_score: float | None
+    nodes: Any
+    among: Any
+
+    @classmethod
+    def of(cls, k: Any, top: Any, min_score: Any, nodes: Any, among: Any) -> "_Selection":
+        if k is not None and top is not None:
+            raise ArgumentError("k is for each node and top is overall; give one of them")
+        if min_score is not None and (not isinstance(min_score, Real) or math.isnan(min_score)):
+            raise ArgumentError(f"min_score must be a number, not {min_score!r}")
+        if k is None and top is None and min_score is None:
+            k = DEFAULT_K
+        return cls(
+            None if k is None else whole_number("k", k),
+            None if top is None else whole_number("top", top),
+            None if min_score is None else float(min_score),
+            nodes,
+            among,
+        )
+
+
+def _stream(
+    name: str,
+    scorer: Scorer,
+    selection: _Selection,
+    explain: bool,
+    runner: Runner,
+    probability: str | None = None,
+    missing: float = 0.0,
+) -> Stream:
+    graph, k, top = scorer.graph, selection.k, selection.top
+    sources = numbers_of(graph, selection.nodes, scorer.side)
+    targets = numbers_of(scorer.target_graph, selection.among, scorer.target_side)
+    unlinked, mirrored = name == "predict", NO_FLAGS
+    if k is None and not (scorer.crosses or scorer.ordered or (unlinked and graph.directed)):
+        mirrored = flags_at(sources, graph.n_nodes) & flags_at(targets, graph.n_nodes)
+    search = Search(
+        scorer,
+        len(sources),
+        None if selection.among is None else targets,
+        k or top,
+        ranked=k is not None,
+        min_score=selection.min_score,
+        unlinked=unlinked,
+        mirrored=mirrored,
+    )
+
+    def plan(in_memory: bool) -> Plan:
+        listing = Listing(
+            scorer, explain, _probability(probability, search, sources, missing, runner)
+        )
+        if k is not None:
+            return Plan(
+                EachSource(search, listing), search.chunks(sources, runner, 200 if explain else 20)
+            )
+        if top is not None:
+            batches = best_pairs(search, sources, top, runner)
+        else:
+            batches = all_pairs(search, sources, runner, spill=not in_memory)
+        return Plan(Overall(listing, mirrored), _with_ranks(batches))
+
+    # Relative entropy lists every pair, so the size of its result is known.
+    rows = (
+        len(sources) * search.room if k else min(top or math.inf, len(sources) * len(targets) / 2)
+    )
+    known = scorer.measure.family == "entropy" and selection.min_score is None
+    return Stream(name, runner, plan, int(known * rows * BYTES_A_ROW))
+
+
+def _probability(
+    kind: str | None, search: Search, sources: Ids, missing: float, runner: Runner
+) -> Probability | None:
+    if kind is None:
+        return None
+    from nodesim.scoring.probability import calibrated, proportional
+
+    if kind == "proportional":
+        return proportional(search.scorer, missing, runner)
+    return calibrated(search, sources, missing, runner)
+
+
+def _with_ranks(batches: Iterator[Pairs]) -> Iterator[tuple[int, Pairs]]:
+    rank = 1
+    for pairs in batches:
+        yield rank, pairs
+        rank += len(pairs.scores)

@@ -1,0 +1,119 @@
+"""`profiles` and `roles`: the tables of nodes by the relative-entropy method."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nodesim.arrays import Ids, inverse, ranges
+from nodesim.errors import ArgumentError, whole_number
+from nodesim.graph import Graph
+from nodesim.io.load import as_graph
+from nodesim.queries.nodes import numbers_of
+from nodesim.schedule import Runner
+from nodesim.scoring.profiles import Profiled, profiled
+from nodesim.scoring.scorer import checked_side
+
+
+def profiles(
+    g: Any,
+    nodes: Any = None,
+    *,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Each node's profile: `node, degree, profile`.
+
+    A profile is the degrees of the node and its neighbours, from high to low, over their sum.
+    In a bipartite graph `nodes` are on `side`, by default "source".
+    """
+    Runner.of(threads, progress)
+    graph = as_graph(g)
+    side = None if side is None and nodes is None else checked_side(graph, side)
+    numbers, held = numbers_of(graph, nodes, side), profiled(graph)
+    offsets, groups = held.profiles.offsets, held.group_of[numbers]
+    lengths = np.diff(offsets)[groups]
+    shares = pl.DataFrame(
+        {
+            "row": np.repeat(np.arange(len(groups), dtype=np.uint32), lengths),
+            "profile": held.profiles.shares[ranges(offsets[groups], lengths)],
+        }
+    )
+    lists = shares.set_sorted("row").group_by("row", maintain_order=True).agg("profile")
+    return pl.DataFrame([*_node_columns(graph, held, numbers), lists["profile"]])
+
+
+def roles(
+    g: Any,
+    *,
+    classes: int | None = None,
+    seed: int = 0,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Nodes from the most typical to the most marginal, by `relative_entropy`.
+
+    The columns are `node, degree, similarity_sum, rank, twin_group`. Nodes with equal profiles
+    share a twin group.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes.
+        classes: Also group the nodes into this many roles: adds `role` and `exemplar`.
+        seed: Of the grouping's random start.
+        side: In a bipartite graph, compare only the nodes of this side.
+    """
+    Runner.of(threads, progress)
+    graph, seed = as_graph(g), whole_number("seed", seed, least=0)
+    held = profiled(graph)
+    numbers = np.sort(graph.numbers(side and checked_side(graph, side)))
+    repeats = np.bincount(held.group_of[numbers], minlength=held.count)
+    groups = np.flatnonzero(repeats).astype(np.uint32)
+    group_at = (np.cumsum(repeats > 0) - 1)[held.group_of]  # each node's place in `groups`
+    sums = held.similarity_sums(groups, repeats[groups])[group_at[numbers]]
+    order = (
+        pl.Series(sums)
+        .to_frame("sum")
+        .select(pl.arg_sort_by("sum", descending=True, maintain_order=True))
+        .to_series()
+        .to_numpy()
+    )
+    numbers = numbers[order]
+    columns = [
+        *_node_columns(graph, held, numbers),
+        pl.Series("similarity_sum", sums[order]),
+        pl.Series("rank", np.arange(1, len(numbers) + 1)),
+        pl.Series("twin_group", _renumbered(held.twins()[numbers])),
+    ]
+    if classes is not None:
+        from nodesim.scoring.classes import classify
+
+        if whole_number("classes", classes) > len(groups):
+            raise ArgumentError(
+                f"classes is {classes}, and the nodes have only {len(groups)} different profiles"
+            )
+        kinds, exemplars = classify(held, groups, repeats[groups], classes, seed)
+        kinds, first_of = kinds[group_at[numbers]], _first_places(group_at[numbers])
+        columns.append(pl.Series("role", _renumbered(kinds)))
+        columns.append(graph.labels_of(numbers[first_of[exemplars]][kinds], "exemplar"))
+    return pl.DataFrame(columns)
+
+
+def _node_columns(graph: Graph, held: Profiled, numbers: Ids) -> list[pl.Series]:
+    columns = [graph.labels_of(numbers, "node"), pl.Series("degree", held.lists.degrees()[numbers])]
+    if (sides := graph.sides) is not None:
+        columns.insert(1, sides.gather(graph.places[numbers]))
+    return columns
+
+
+def _first_places(kinds: np.ndarray) -> np.ndarray:
+    """Where each kind first stands, or the length for one that does not."""
+    firsts = np.full(int(kinds.max(initial=0)) + 1, len(kinds))
+    np.minimum.at(firsts, kinds, np.arange(len(kinds)))
+    return firsts
+
+
+def _renumbered(kinds: np.ndarray) -> np.ndarray:
+    """The same grouping, numbered from 1 in order of first appearance."""
+    return inverse(np.argsort(_first_places(kinds))).astype(np.int64)[kinds] + 1

@@ -1,0 +1,160 @@
+"""Running a task's chunks on threads or on a cluster, in order, with progress."""
+
+import itertools
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.errors import require_extra, whole_number
+
+Chunk = TypeVar("Chunk")
+Result = TypeVar("Result")
+
+# Work is counted in steps of about a nanosecond, such as one two-hop path.
+LEAST_WORK = 400_000  # starting a thread and labelling a chunk's rows take 0.2 ms
+MOST_WORK = 20_000_000  # short enough for smooth progress and a prompt Ctrl-C
+LOOKAHEAD = 4  # chunks per thread that may be finished and waiting
+QUIET_SECONDS = 1.0  # work that ends sooner shows no bar
+
+
+class Task(Generic[Chunk, Result]):
+    """Work that any thread or process can do a chunk of. It must be picklable."""
+
+    def worker(self) -> Callable[[Chunk], Result]:
+        """A function for one thread, with its own scratch memory."""
+        raise NotImplementedError
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Runner:
+    threads: int
+    progress: bool | None = False  # None: a bar for long work in a terminal
+    client: Any = None
+
+    @classmethod
+    def of(cls, threads: int | None, progress: bool | None, client: Any = None) -> "Runner":
+        count = usable_cores() if threads is None else whole_number("threads", threads)
+        if client is not None:
+            require_extra("dask", "distributed")
+            from nodesim.cluster import thread_count
+
+            count = thread_count(client)
+        return cls(count, progress, client)
+
+    def spans(self, count: int, work: NDArray | float, per_thread: int = 1) -> list[slice]:
+        """Cut `count` items into chunks of about equal work, given for each item or for any."""
+        ends = np.cumsum(work) if isinstance(work, np.ndarray) else None
+        total = float(work) * count if ends is None else float(ends[-1])
+        size = min(max(total / (self.threads * per_thread), LEAST_WORK), MOST_WORK)
+        chunks = min(round(total / size), count)
+        if chunks <= 1:
+            return [slice(0, count)]
+        chunks += -chunks % self.threads
+        marks = np.arange(1, chunks) / chunks
+        cuts = (marks * count).astype(int) if ends is None else ends.searchsorted(marks * total)
+        bounds = itertools.pairwise([0, *cuts.tolist(), count])
+        return [slice(start, stop) for start, stop in bounds if start < stop]
+
+    def map(
+        self,
+        task: Task[Chunk, Result],
+        chunks: Iterable[Chunk],
+        title: str,
+        total: int | None = None,
+    ) -> Generator[Result, None, None]:
+        """Each chunk's result, in the order of the chunks, with few held at a time."""
+        total = len(chunks) if isinstance(chunks, list) else total
+        if self.client is not None:
+            from nodesim.cluster import submitting
+
+            with submitting(self.client, task) as submit:
+                yield from self.track(self._in_order(submit, chunks), total, title)
+        elif self.threads == 1 or total == 1:
+            yield from self.track(map(task.worker(), chunks), total, title)
+        else:
+            with closing(_Pool(task, self.threads)) as pool:
+                yield from self.track(self._in_order(pool.submit, chunks), total, title)
+
+    def _in_order(self, submit: Callable[[Any], Any], chunks: Iterable[Any]) -> Iterator[Any]:
+        waiting: deque[Any] = deque()
+        for chunk in chunks:
+            waiting.append(submit(chunk))
+            if len(waiting) >= LOOKAHEAD * self.threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    def track(self, steps: Iterable[Result], total: int | None, title: str) -> Iterator[Result]:
+        """Pass `steps` on, and show a bar once they have taken a while."""
+        steps = iter(steps)
+        if not (self.progress or (self.progress is None and sys.stderr and sys.stderr.isatty())):
+            yield from steps
+            return
+        deadline = time.monotonic() + QUIET_SECONDS
+        for done in itertools.count():
+            if time.monotonic() > deadline:
+                yield from _with_bar(steps, done, total, title)
+                return
+            try:
+                yield next(steps)
+            except StopIteration:
+                return
+
+
+def _with_bar(
+    steps: Iterator[Result], done: int, total: int | None, title: str
+) -> Iterator[Result]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=console.is_terminal, redirect_stdout=False) as bar:
+        row = bar.add_task(title, total=total, completed=done)
+        for step in steps:
+            bar.advance(row)
+            yield step
+
+
+class _Pool:
+    """Threads for one call. A pool that outlived the call would hang in a forked child."""
+
+    def __init__(self, task: Task[Any, Any], threads: int) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._workers = PerThread(task)
+        self._executor = ThreadPoolExecutor(threads)
+
+    def submit(self, chunk: Any) -> Any:
+        return self._executor.submit(self._workers.run, chunk)
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class PerThread:
+    """Runs a task's chunks with one worker for each thread that calls it."""
+
+    def __init__(self, task: Task[Any, Any]) -> None:
+        self._task, self._local = task, threading.local()
+
+    def run(self, chunk: Any) -> Any:
+        # Taken out while it runs: a worker that fails may leave its scratch memory dirty.
+        worker = vars(self._local).pop("worker", None) or self._task.worker()
+        result = worker(chunk)
+        self._local.worker = worker
+        return result

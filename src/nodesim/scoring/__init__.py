@@ -1,0 +1,1 @@
+"""The measures at work on node numbers: between the kernels and the labelled queries."""

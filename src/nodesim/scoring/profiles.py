@@ -1,0 +1,110 @@
+"""A graph's profiles, each distinct one held once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.arrays import (
+    NO_WEIGHTS,
+    Adjacency,
+    Floats,
+    Ids,
+    Ints,
+    inverse,
+    offsets_of,
+    packed,
+    run_starts,
+    totals_by,
+    unpacked,
+)
+from nodesim.graph import Graph
+from nodesim.kernels import profiles as kernels
+from nodesim.kernels.profiles import Profiles
+
+# Weight sums that are equal on paper differ in their last bits. Twins ignore 20 of the 52.
+NOISE_BITS = np.uint64(20)
+
+
+@dataclass(frozen=True)
+class Profiled:
+    lists: Adjacency  # undirected, each from the largest neighbour to the smallest
+    sizes: Floats
+    group_of: Ids  # each node's profile
+    profiles: Profiles
+
+    @property
+    def count(self) -> int:
+        return len(self.profiles.offsets) - 1
+
+    def twins(self) -> Ids:
+        """A number for each node that only the nodes with an equal profile share."""
+        if not len(self.lists.weights):
+            return self.group_of
+        half = np.uint64(1) << (NOISE_BITS - np.uint64(1))
+        rounded = (self.profiles.shares.view(np.uint64) + half) >> NOISE_BITS
+        return _group(self.profiles.offsets, rounded)[1][self.group_of]
+
+    def similarity_sums(self, groups: Ids, repeats: NDArray) -> Floats:
+        """For each of `groups`, the sum of S over all others, with each group repeated."""
+        longest = int(np.diff(self.profiles.offsets)[groups].max(initial=0))
+        apart = np.empty(len(groups))
+        kernels.add_up_similarities(
+            self.profiles, groups, repeats.astype(np.float64), np.zeros(4 * longest), apart
+        )
+        return repeats.sum() - 1 - np.maximum(apart, 0)
+
+    def similarities(self, sources: Ids, targets: Ids) -> Floats:
+        """S for pairs of profiles."""
+        scores = np.empty(len(sources))
+        kernels.score_pairs(self.profiles, sources, targets, scores)
+        return scores
+
+
+def profiled(graph: Graph) -> Profiled:
+    return graph.derived("profiles", lambda: _profile(graph))
+
+
+def _profile(graph: Graph) -> Profiled:
+    lists = _undirected(graph)
+    sizes = lists.sizes()
+    if graph.weighted or graph.directed:  # otherwise the node numbers are in this order already
+        ranks = inverse(np.argsort(-sizes, kind="stable"))
+        order = np.argsort(packed(lists.owners(), ranks[lists.ids]))
+        weights = lists.weights[order] if graph.weighted else NO_WEIGHTS
+        lists = Adjacency(lists.offsets, lists.ids[order], weights)
+    offsets = lists.offsets + np.arange(graph.n_nodes + 1)
+    values = np.empty(offsets[-1])
+    kernels.list_sizes(lists, sizes, not graph.weighted, values)
+    firsts, group_of = _group(offsets, values.view(np.uint64))
+    distinct = offsets_of(np.diff(offsets)[firsts])
+    shares = np.empty(distinct[-1])
+    kernels.normalise(offsets, values, firsts, shares)
+    del values
+    return Profiled(lists, sizes, group_of, Profiles(distinct, shares, np.log(shares)))
+
+
+def _undirected(graph: Graph) -> Adjacency:
+    """The graph without direction, in the same numbers, with opposite weights added."""
+    if not graph.directed:
+        return graph.outgoing
+    both = (graph.outgoing, graph.incoming)
+    entries = np.concatenate([packed(lists.owners(), lists.ids) for lists in both])
+    order = np.argsort(entries, kind="stable")
+    starts = run_starts(entries[order])
+    owners, ids = unpacked(entries[order[starts]])
+    weights = NO_WEIGHTS
+    if graph.weighted:
+        weights = np.concatenate([lists.weights for lists in both])[order]
+        weights = totals_by(np.cumsum(starts) - 1, weights, len(ids))
+    return Adjacency(offsets_of(np.bincount(owners, minlength=graph.n_nodes)), ids.copy(), weights)
+
+
+def _group(offsets: Ints, words: NDArray) -> tuple[Ids, Ids]:
+    """The first of each kind of row, and each row's kind."""
+    count = len(offsets) - 1
+    equal = np.empty(count, np.uint32)
+    kernels.first_equal_rows(offsets, words, np.zeros(2 << count.bit_length(), np.uint32), equal)
+    is_first = equal == np.arange(count)
+    kinds = np.cumsum(is_first, dtype=np.uint32) - np.uint32(1)
+    return np.flatnonzero(is_first).astype(np.uint32), kinds[equal]

@@ -1,0 +1,185 @@
+"""A search from sources to targets: the one road from a measure to its rows."""
+
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nodesim.arrays import (
+    NO_FLAGS,
+    NO_IDS,
+    NO_LINKS,
+    NO_NODE,
+    NO_WEIGHTS,
+    Flags,
+    Floats,
+    Ids,
+    Ints,
+    ranges,
+)
+from nodesim.kernels.selection import Rows, Rules
+from nodesim.schedule import Runner
+from nodesim.scoring.engines import ENGINES, Engine, EntropyEngine
+from nodesim.scoring.scorer import Scorer
+
+PIECE = 2**16  # rows at a time: 0.8 MB, so that whoever takes them finds them in the cache
+FEW_SOURCES = 16  # up to this many, neither an estimate of the work nor an index pays
+SMALL_GRAPH = 1000  # entries; the same
+CHUNKS_A_THREAD = 4  # the estimates are rough; this keeps all threads busy to the end
+SOURCE_WORK = 40
+ROW_WORK = 20  # a listed row takes as long as this many two-hop paths
+
+
+class Floor(NamedTuple):
+    """The worst pair that may be listed."""
+
+    score: float
+    better: int = NO_NODE
+    other: int = NO_NODE
+
+
+class Found(NamedTuple):
+    """The targets of some sources, end to end. The arrays last only until the next piece."""
+
+    sources: Ids
+    counts: Ints
+    targets: Ids
+    scores: Floats
+
+    def each_source(self) -> Ids:
+        return np.repeat(self.sources, self.counts)
+
+    def ranks(self) -> Ints:
+        return ranges(np.ones_like(self.counts), self.counts)
+
+
+@dataclass(frozen=True)
+class Search:
+    scorer: Scorer
+    n_sources: int
+    among: Ids | None = None
+    k: int | None = None  # the most targets for one source
+    ranked: bool = False
+    min_score: float | None = None
+    unlinked: bool = False
+    with_self: bool = False
+    mirrored: Flags = field(default_factory=lambda: NO_FLAGS)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "engine"}
+
+    @property
+    def n_targets(self) -> int:
+        return len(self.scorer.targets() if self.among is None else self.among)
+
+    @property
+    def room(self) -> int:
+        return self.n_targets if self.k is None else min(self.k, self.n_targets)
+
+    @property
+    def floor(self) -> Floor:
+        lowest = -math.inf if self.scorer.measure.family == "entropy" else sys.float_info.min
+        return Floor(lowest if self.min_score is None else max(lowest, self.min_score))
+
+    @cached_property
+    def engine(self) -> Engine:
+        selective = self.room < self.n_targets or self.min_score is not None
+        pruning = selective and self.n_sources > FEW_SOURCES
+        return ENGINES[self.scorer.measure.family](self.scorer, self.among, pruning)
+
+    def spans(
+        self, sources: Ids, runner: Runner, row_work: float, extra: float = 0, coarseness: float = 1
+    ) -> list[slice]:
+        """Cut `sources` by the work of the search, of each row listed, and `extra` for each."""
+        if not self.room or not len(sources):
+            return [slice(0)]
+        engine, graph = self.engine, self.scorer.target_graph
+        work: Floats | float = float(self.room)
+        if len(sources) > FEW_SOURCES and len(graph.outgoing.ids) + graph.n_nodes > SMALL_GRAPH:
+            work = engine.work(sources, self.room)
+        work = work + row_work * np.minimum(work, self.room) + (SOURCE_WORK + extra)
+        return runner.spans(len(sources), work / coarseness, CHUNKS_A_THREAD)
+
+    def chunks(self, sources: Ids, runner: Runner, row_work: float = ROW_WORK) -> list[Ids]:
+        return [sources[span] for span in self.spans(sources, runner, row_work)]
+
+
+class Finder:
+    """One thread's way to run a search."""
+
+    def __init__(self, search: Search, piece: int | None = None) -> None:
+        self.search, self.floor = search, search.floor
+        if not search.room or not search.n_sources:
+            return
+        scorer = search.scorer
+        mirrored = search.mirrored
+        self._rules = Rules(
+            search.room,
+            search.ranked,
+            search.with_self or scorer.other is not None,
+            scorer.graph.outgoing if search.unlinked else NO_LINKS,
+            mirrored,
+            bool(len(mirrored))
+            and np.count_nonzero(mirrored) == search.n_targets == search.n_sources,
+            *self.floor,
+        )
+        self._kernel = search.engine.kernel()
+        size = search.room + 1 + min(piece or PIECE, (search.room + 1) * search.n_sources)
+        barred = np.zeros(scorer.target_graph.n_nodes, np.uint32)
+        self._rows = Rows(
+            np.empty(size, np.uint32), np.empty(size), barred, np.empty(1), np.empty(3, np.int64)
+        )
+
+    def pieces(self, sources: Ids) -> Iterator[Found]:
+        """At least one piece. `self.floor` may be raised between pieces."""
+        if not len(sources):
+            yield Found(sources, np.empty(0, np.int64), NO_IDS, NO_WEIGHTS)
+        elif self._twins_share():
+            yield self._by_twins(sources)
+        else:
+            yield from self._run(self._rules, self._rows, sources)
+
+    def _run(self, rules: Rules, rows: Rows, sources: Ids) -> Iterator[Found]:
+        counts = np.empty(len(sources), np.int64)
+        while len(sources):
+            rows.state[:] = 0
+            done = self._kernel(Rules(*rules[:-3], *self.floor), rows, sources, counts)
+            used = rows.state[0]
+            yield Found(sources[:done], counts[:done], rows.targets[:used], rows.scores[:used])
+            sources, counts = sources[done:], counts[done:]
+
+    def _twins_share(self) -> bool:
+        search = self.search
+        return isinstance(search.engine, EntropyEngine) and search.ranked and not search.unlinked
+
+    def _by_twins(self, sources: Ids) -> Found:
+        """Search once for each profile, for one target more, and take each source out again."""
+        from nodesim.kernels.entropy import hand_out
+
+        assert isinstance(self.search.engine, EntropyEngine)
+        groups = self.search.engine.ours.group_of[sources]
+        _, firsts, kinds = np.unique(groups, return_index=True, return_inverse=True)
+        k, with_self = self._rules.k, self._rules.with_self
+        size = (k + 1) * len(firsts)
+        rows = self._rows._replace(targets=np.empty(size, np.uint32), scores=np.empty(size))
+        (shared,) = self._run(self._rules._replace(k=k + 1, with_self=True), rows, sources[firsts])
+        counts = np.empty(len(sources), np.int64)
+        targets, scores = np.empty(k * len(sources), np.uint32), np.empty(k * len(sources))
+        ends = np.cumsum(shared.counts)
+        used = hand_out(
+            ends,
+            shared.targets,
+            shared.scores,
+            kinds,
+            sources,
+            k,
+            with_self,
+            counts,
+            targets,
+            scores,
+        )
+        return Found(sources, counts, targets[:used], scores[:used])

@@ -1,0 +1,60 @@
+"""The k-d tree that the relative-entropy search goes down."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.arrays import NO_WEIGHTS, Adjacency, Ids, offsets_of, packed, unpacked
+from nodesim.kernels.entropy import BLOCK_ENDS, BLOCKS, LEAF, Tree, sketch_all
+from nodesim.scoring.profiles import Profiled
+
+SAMPLE = 32  # points that are enough to see in which block a box is widest
+
+
+def sketches_of(profiled: Profiled, groups: Ids) -> NDArray[np.float32]:
+    sketches = np.empty((len(groups), BLOCKS), np.float32)
+    sketch_all(profiled.profiles, groups, BLOCK_ENDS, sketches.ravel())
+    return sketches
+
+
+def plant(profiled: Profiled, targets: Ids) -> Tree:
+    """A tree over the distinct profiles of `targets`, of which there is at least one."""
+    owners, members = unpacked(np.sort(packed(profiled.group_of[targets], targets)))
+    repeats = np.bincount(owners, minlength=profiled.count)
+    groups = np.flatnonzero(repeats).astype(np.uint32)
+    sketches = sketches_of(profiled, groups)
+
+    # Repeating the first few profiles gives all boxes of a level one size, and so lets NumPy
+    # split a whole level at once. The repeats are struck out afterwards.
+    leaves = 1 << ((len(groups) - 1) // LEAF).bit_length()
+    width = -(-len(groups) // leaves)
+    order = _split(np.nan_to_num(sketches), leaves, width)
+    points = sketches.take(order, axis=0, mode="wrap")
+
+    slots = np.full((leaves, BLOCKS, LEAF), np.inf, np.float32)
+    slots[:, :, :width] = points.transpose(0, 2, 1)
+    slots[:, 0, :width][order >= len(groups)] = np.inf
+    leaf_groups = np.zeros((leaves, LEAF), np.uint32)
+    leaf_groups[:, :width] = groups.take(order, mode="wrap")
+
+    # NaN spreads upwards: a box knows nothing of a block that one of its profiles lacks.
+    boxes = np.zeros((2 * leaves, 2, BLOCKS), np.float32)
+    for edge, extreme in enumerate((np.minimum, np.maximum)):
+        level = extreme.reduce(points, axis=1)
+        while len(level) > 1:
+            boxes[len(level) : 2 * len(level), edge] = level
+            level = extreme(level[::2], level[1::2])
+    grouped = Adjacency(offsets_of(repeats), members.copy(), NO_WEIGHTS)
+    return Tree(boxes.ravel(), slots.ravel(), leaf_groups.ravel(), grouped, profiled.profiles)
+
+
+def _split(points: NDArray[np.float32], leaves: int, width: int) -> NDArray[np.int64]:
+    """The points of each leaf, from halving every box along its widest block."""
+    order = np.arange(leaves * width).reshape(1, -1)
+    while len(order) < leaves:
+        size, wrapped = order.shape[1], order % len(points)
+        sample = points[wrapped[:, :: max(1, size // SAMPLE)].T]
+        widest = (sample.max(axis=0) - sample.min(axis=0)).argmax(axis=1)
+        values = points.ravel().take(wrapped * BLOCKS + widest[:, None])
+        halves = np.argpartition(values, size // 2, axis=1)
+        order = np.take_along_axis(order, halves, axis=1).reshape(-1, size // 2)
+    return order

@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public networks, which is not part of the project."""
+    if not os.environ.get("NODESIM_DATA"):
+        pytest.skip("NODESIM_DATA is not set")
+    return Path(os.environ["NODESIM_DATA"])
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture
+def shortcuts(monkeypatch):
+    """Lower every threshold, so that small graphs take the roads of large ones."""
+    for name, value in {
+        "scoring.hubs.HUB_LENGTH": 2,
+        "scoring.hubs.LEAVES": 1,
+        "scoring.hubs.WORD": 3,
+        "scoring.search.FEW_SOURCES": 0,
+        "scoring.search.SMALL_GRAPH": 0,
+        "scoring.search.PIECE": 8,
+        "scoring.overall.LEAST_PIECE": 1,
+        "scoring.overall.BATCH": 25,
+        "schedule.LEAST_WORK": 300,
+    }.items():
+        monkeypatch.setattr(f"nodesim.{name}", value)
