@@ -1,16 +1,16 @@
 """`evaluate`: which measure finds a network's hidden edges best."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from nodesim.arrays import NO_NODE, Floats, packed, unpacked
+from nodesim.arrays import NO_NODE, packed, unpacked
 from nodesim.assemble import with_edges
 from nodesim.errors import ArgumentError, quoted, whole_number
 from nodesim.evaluation.ranking import Ends, among_all, among_given
+from nodesim.evaluation.results import Evaluation
 from nodesim.evaluation.split import choose_hidden
 from nodesim.formulas import CLASSIC, find_measures
 from nodesim.graph import Graph
@@ -21,29 +21,6 @@ from nodesim.schedule import Runner
 from nodesim.scoring.census import refuse_quadratic
 from nodesim.scoring.pairs import weigh
 from nodesim.scoring.scorer import Scorer
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Each measure's metrics on each split, and its curves on the first."""
-
-    values: dict[str, dict[str, list[float]]]
-    curves: dict[str, tuple[Floats, Floats, Floats]]
-    sampled_sources: int | None
-
-    def table(self) -> pl.DataFrame:
-        rows = [
-            (measure, metric, np.mean(values), np.std(values, ddof=min(1, len(values) - 1)))
-            for measure, metrics in self.values.items()
-            for metric, values in metrics.items()
-        ]
-        table = pl.DataFrame(rows, schema=["measure", "metric", "mean", "std"], orient="row")
-        if self.sampled_sources is None:
-            return table
-        return table.with_columns(sampled_sources=pl.lit(self.sampled_sources, pl.Int64))
-
-    def ranking(self, metric: str) -> list[str]:
-        return sorted(self.values, key=lambda measure: -np.mean(self.values[measure][metric]))
 
 
 def evaluation(

@@ -9,6 +9,10 @@ from nodesim.arrays import Floats, Ints
 TIE = 1e-12  # 1/10 + 1/15 and 1/6 differ in the last bit
 
 
+def metric_names(k: int) -> list[str]:
+    return ["auc", "average_precision", "precision", f"hits@{k}", "mrr"]
+
+
 def tie_edges(scores: Floats) -> Floats:
     """Edges that put each group of tied scores in an odd bin, and the gaps in the even ones."""
     levels = np.unique(scores)
@@ -33,13 +37,14 @@ class Outcome(NamedTuple):
         # Of a group of ties that the cut falls in, each pair is as likely to be taken.
         taken = np.clip(wanted - (listed - both), 0, both) / np.maximum(both, 1)
         precisions = np.cumsum(positives) / np.maximum(listed, 1)
-        return {
-            "auc": (positives * (worse + negatives / 2)).sum() / (wanted * negatives.sum()),
-            "average_precision": (positives * precisions).sum() / wanted,
-            "precision": (positives * taken).sum() / wanted,
-            f"hits@{k}": float(np.mean(self.ranks <= k)),
-            "mrr": float(np.mean(1 / np.sort(self.ranks))),
-        }
+        values = [
+            (positives * (worse + negatives / 2)).sum() / (wanted * negatives.sum()),
+            (positives * precisions).sum() / wanted,
+            (positives * taken).sum() / wanted,
+            np.mean(self.ranks <= k),
+            np.mean(1 / np.sort(self.ranks)),
+        ]
+        return dict(zip(metric_names(k), map(float, values), strict=True))
 
     def curves(self) -> tuple[Floats, Floats, Floats]:
         """The false-positive rate, the recall and the precision, as the threshold falls."""

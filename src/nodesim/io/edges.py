@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import Flags, Floats, Ids
-from nodesim.errors import InputError
+from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.labels import integers_if_plain, tidy
 
 Column = str | int
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 MOST_DECLARED_NODES = 20_000_000  # or one for each character of the file, if that is more
 
 
@@ -54,6 +55,13 @@ class Edges:
     bipartite: bool = False
     n_sources: int | None = None  # where the targets start in `nodes`
     notes: list[str] = field(default_factory=list)
+
+
+def checked_separator(sep: str | None) -> str | None:
+    sep = SEPARATOR_NAMES.get(sep or "", sep)
+    if sep is not None and (len(sep.encode()) != 1 or sep in '"\n\r\0'):
+        raise ArgumentError(f"sep must be one character, or tab or space, not {quoted(sep)}")
+    return sep
 
 
 def numbered(count: int, characters: int, line: int | None, first: int = 1) -> pl.Series:

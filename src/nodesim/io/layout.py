@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from nodesim.errors import InputError, quoted
 from nodesim.io.columns import NODE_NAMES, folded, named_ends
@@ -196,7 +197,7 @@ def _count_titles(rows: list[Record], least_width: int) -> int:
     """The leading rows of prose that have not the shape of the table below."""
     width = _commonest([row.filled for row in reversed(rows)])
     count = 0
-    for row, following in zip(rows[:TITLE_ROWS], rows[1:], strict=False):
+    for row, following in pairwise(rows[:TITLE_ROWS]):
         set_off = following.line > row.line + 1
         below = [other for other in rows[count + 1 :] if other.filled == width]
         over_numbers = all(

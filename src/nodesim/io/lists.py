@@ -119,7 +119,8 @@ def read_konect(file: File, options: Options) -> Edges:
     if sizes := re.match(r"\s*%.*\n%[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\d{1,18})\s", text):
         if len(lines) < int(sizes[1]):
             raise InputError(
-                f"the header declares {sizes[1]} rows and there are {len(lines)}; the file may be cut short",
+                f"the header declares {sizes[1]} rows and there are {len(lines)}; "
+                "the file may be cut short",
                 2,
             )
         loose = [

@@ -4,19 +4,17 @@ from typing import Any
 
 import polars as pl
 
-from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
+from nodesim.errors import InputError, one_of, quoted, whole_number
 from nodesim.graph import SIDES, Graph
 from nodesim.io.columns import WEIGHT_NAMES
 from nodesim.io.delimited import read_table
-from nodesim.io.edges import Column, Edges, Options
+from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import READERS, checked_format, format_of, graph_reader
 from nodesim.io.frames import FRAME_FORMATS, read_frame, sheet_as_text
 from nodesim.io.lookups import read_nodes
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
-
-SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 def load(
@@ -62,7 +60,7 @@ def load(
         None if directed is None else bool(directed),
         None if bipartite is None else bool(bipartite),
         checked_format(format),
-        _checked_separator(sep),
+        checked_separator(sep),
         header,
         None if skip_rows is None else whole_number("skip_rows", skip_rows, least=0),
         comments,
@@ -137,10 +135,3 @@ def _added_nodes(nodes: Any) -> list[pl.Series]:
     by_side = isinstance(nodes, dict) and set(nodes) <= set(SIDES)
     lists = [nodes.get(side, []) for side in SIDES] if by_side else [nodes]
     return [read_nodes(listed, distinct=True) for listed in lists]
-
-
-def _checked_separator(sep: str | None) -> str | None:
-    sep = SEPARATOR_NAMES.get(sep or "", sep)
-    if sep is not None and (len(sep.encode()) != 1 or sep in '"\n\r\0'):
-        raise ArgumentError(f"sep must be one character, or tab or space, not {quoted(sep)}")
-    return sep

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -25,9 +25,11 @@ Ends = tuple[pl.Series, pl.Series]
 class PairSource:
     """Pairs in their order, with their repeats. A file is read a block at a time, and again."""
 
-    def __init__(self, pairs: Any, options: Options | None = None) -> None:
+    def __init__(
+        self, pairs: Any, options: Options | None = None, tell: Callable[[str], None] | None = None
+    ) -> None:
         self.options = options or Options()
-        self.notes: list[str] = []
+        self._tell = tell  # hears the guesses about a file
         self.file = (
             (pairs if isinstance(pairs, File) else File(pairs)) if is_file_like(pairs) else None
         )
@@ -47,9 +49,10 @@ class PairSource:
                 return
             table = _table(self.file, format, self.options, least_width=2)
             picked = table.columns()
-            self.notes = [
-                note for note in table.layout.notes if "header" in note or "title" in note
-            ]
+            for note in [*table.layout.notes, *picked.notes] if self._tell else []:
+                if "weight" not in note and self._tell:
+                    self._tell(note.partition(";")[0])
+            self._tell = None
             for columns, _ in table.label_blocks([picked.source, picked.target]):
                 yield columns[0], columns[1]
 

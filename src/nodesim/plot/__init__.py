@@ -1,0 +1,11 @@
+"""Pictures. Each function returns a Matplotlib figure, and saves it if it is given a `path`."""
+
+from nodesim.errors import require_extra
+
+require_extra("plot", "matplotlib", "networkx")
+
+from nodesim.plot.evaluation import calibration, comparison, curves  # noqa: E402
+from nodesim.plot.matrices import heatmap  # noqa: E402
+from nodesim.plot.networks import local_network, roles, similarity  # noqa: E402
+
+__all__ = ["calibration", "comparison", "curves", "heatmap", "local_network", "roles", "similarity"]

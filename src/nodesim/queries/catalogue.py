@@ -1,11 +1,31 @@
-"""The table of measures."""
+"""Tables that describe: the measures, and a graph."""
 
 import polars as pl
 
 from nodesim.formulas import MEASURES
+from nodesim.graph import Graph
 
 
 def measures() -> pl.DataFrame:
     """The measures, with the columns `name, alias, formula, weighted_formula`."""
     columns = ("name", "alias", "formula", "weighted_formula")
     return pl.DataFrame({column: [getattr(m, column) for m in MEASURES] for column in columns})
+
+
+def describe(graph: Graph) -> pl.DataFrame:
+    degrees = graph.outgoing.degrees() + graph.directed * graph.incoming.degrees()
+    facts = {
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "directed": graph.directed,
+        "weighted": graph.weighted,
+        "bipartite": graph.bipartite,
+        "labels": "text" if graph.labels.dtype == pl.String else "integers",
+        "isolated_nodes": (degrees == 0).sum(),
+        "mean_degree": round(degrees.sum() / max(graph.n_nodes, 1), 2),
+        "max_degree": degrees.max(initial=0),
+        "merged_duplicates": graph.report.duplicates,
+        "dropped_self_loops": graph.report.self_loops,
+    }
+    values = [str(value).lower() for value in facts.values()]
+    return pl.DataFrame({"property": list(facts), "value": values})

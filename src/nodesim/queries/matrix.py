@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from nodesim import memory
 from nodesim.arrays import Ids, offsets_of
 from nodesim.formulas import find_measure
+from nodesim.graph import Graph
 from nodesim.io.load import as_graph
 from nodesim.kernels.tally import scatter_rows
 from nodesim.queries.nodes import numbers_of
@@ -55,6 +57,27 @@ def matrix(
     search = Search(scorer, len(sources), None if among is None else distinct, with_self=True)
     result = (_sparse if sparse else _dense)(search, sources, columns, runner)
     return result[:, columns[targets]] if repeated else result
+
+
+def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl.DataFrame:
+    """`matrix` with its labels: a column for each node, or rows of `source, target, score`."""
+    scores = matrix(graph, measure, sparse=sparse, **options)
+    scorer = Scorer.of(
+        "matrix", graph, find_measure(measure), options["direction"], options["side"]
+    )
+    sources = numbers_of(graph, options["nodes"], scorer.side, repeats=True)
+    targets = numbers_of(graph, options["among"], scorer.target_side, repeats=True)
+    if sparse:
+        scores.sort_indices()
+        starts = graph.labels_of(np.repeat(sources, np.diff(scores.indptr)), "source")
+        ends = graph.labels_of(targets[scores.indices], "target")
+        return pl.DataFrame([starts, ends, pl.Series("score", scores.data)])
+    memory.require(scores.nbytes, "writing the matrix", INSTEAD)
+    columns = dict(zip(graph.labels_of(targets, "").cast(pl.String), scores.T, strict=True))
+    corner = "node"
+    while corner in columns:
+        corner += "_"
+    return pl.DataFrame({corner: graph.labels_of(sources, corner), **columns})
 
 
 def _dense(search: Search, sources: Ids, columns: Ids, runner: Runner) -> NDArray[np.float64]:

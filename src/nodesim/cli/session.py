@@ -1,0 +1,125 @@
+"""One run of a command: its graph, its lists, and where its results go."""
+
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import nodesim
+from nodesim.errors import ArgumentError, NodesimError, require_extra
+from nodesim.text import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from nodesim.graph import Graph
+    from nodesim.queries.batches import Stream
+
+CONNECT_SECONDS = 10
+
+
+class Session:
+    def __init__(self, path: str, options: dict[str, Any]) -> None:
+        self.path, self.quiet = path, options.pop("quiet")
+        self.running = {name: options.pop(name) for name in ("threads", "progress")}
+        self._loading = {name: value for name, value in options.items() if value is not None}
+        self._unsaid: list[str] = []
+
+    @cached_property
+    def graph(self) -> "Graph":
+        return self.load(self.path)
+
+    def load(self, path: str) -> "Graph":
+        options = dict(self._loading)
+        weighted = options.pop("weighted", None)
+        options.setdefault("weight", weighted)
+        if str(options["weight"]).lower() == "true":
+            options["weight"] = True
+        graph = nodesim.load(path, nodes=self.listed(options.pop("add_nodes", None)), **options)
+        self.say(f"{path}: {graph}", *(f"  {line}" for line in graph.report.lines()))
+        return graph
+
+    def listed(self, lists: list[str] | None, labels: list[str] | None = None) -> list[str] | None:
+        """Labels, from files or from names joined by commas."""
+        from nodesim.io.files import File
+        from nodesim.io.lookups import read_nodes
+
+        if not lists and not labels:
+            return None
+        found = list(labels or [])
+        known = self.graph.labels if "graph" in vars(self) else None
+        for item in lists or []:
+            is_label = known is not None and (known.cast(str) == item).any()
+            is_path = Path(item).suffix.lower() in (".txt", ".csv", ".tsv", ".xlsx", ".parquet")
+            if (
+                item == "-"
+                or (len(item) < 250 and Path(item).exists())
+                or (is_path and not is_label)
+            ):
+                found += read_nodes(File(item), known=known).cast(str).to_list()
+            else:
+                found += [item] if is_label else item.split(",")
+        return found
+
+    def say(self, *lines: str) -> None:
+        """Tell the user something. Outside a terminal it waits, so that an error stands alone."""
+        self._unsaid += [] if self.quiet else lines
+        if sys.stderr.isatty():
+            self.flush()
+
+    def flush(self) -> None:
+        for line in self._unsaid:
+            print(printable(line), file=sys.stderr, flush=True)
+        self._unsaid = []
+
+    def check(self, output: str | None, plot: Path | None = None) -> None:
+        """Refuse a destination before the work, not after it."""
+        from nodesim.io.writers import check_table_path
+        from nodesim.queries.batches import is_folder
+
+        if output not in (None, "-") and not is_folder(output):
+            check_table_path(output)
+            self.protect(output)
+        if plot is not None:
+            from nodesim.plot.canvas import check_picture_path
+
+            check_picture_path(plot)
+
+    def protect(self, output: str) -> None:
+        if Path(output).exists() and Path(self.path).exists() and Path(output).samefile(self.path):
+            raise ArgumentError(f"{output} is the graph itself; name another file to write")
+
+    def emit(self, rows: "Stream | pl.DataFrame", output: str | None) -> None:
+        from nodesim.cli.terminal import print_table
+        from nodesim.io.writers import write_table
+        from nodesim.report import counted
+
+        batches: Iterable[Any] = [rows] if hasattr(rows, "schema") else rows
+        if output not in (None, "-"):
+            count = rows.write(output) if hasattr(rows, "write") else write_table(batches, output)
+            self.say(f"wrote {counted(count, 'row')} to {output}")
+        else:
+            batches = iter(batches)
+            first = next(batches)
+            self.flush()
+            print_table(itertools.chain([first], batches), whole=output == "-")
+        self.flush()
+
+    @contextmanager
+    def cluster(self, address: str | None) -> Iterator[dict[str, Any]]:
+        """The arguments that say where a query runs."""
+        if address is None:
+            yield self.running
+            return
+        require_extra("dask", "distributed")
+        from distributed import Client
+
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise NodesimError(f"no Dask scheduler answers at {address}: {error}") from error
+        with client:
+            yield {**self.running, "client": client}

@@ -1,0 +1,60 @@
+"""Standard output: a short table for a person, and complete CSV for a program."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from nodesim.io.writers import write_delimited
+from nodesim.text import printable
+
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_ITEMS, CELL_WIDTH = 30, 12, 8, 70
+
+
+def print_table(batches: Iterable[pl.DataFrame], whole: bool = False) -> None:
+    if whole or not sys.stdout.isatty():
+        with suppress(BrokenPipeError):  # the reader, such as head, has seen enough
+            write_delimited(batches, sys.stdout.buffer)
+            sys.stdout.flush()
+        return
+    held: list[pl.DataFrame] = []
+    for batch in batches:
+        held.append(batch)
+        if sum(map(len, held)) > SHOWN_ROWS:
+            break
+    getattr(batches, "close", lambda: None)()
+    _show(pl.concat(held))
+
+
+def _show(frame: pl.DataFrame) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = frame[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, dtype in shown.schema.items():
+        title, is_number = Text(printable(name, CELL_WIDTH)), dtype.is_numeric()
+        justify: Any = "right" if is_number else "left"
+        table.add_column(
+            title, justify=justify, overflow="fold", no_wrap=is_number and shown.width < 8
+        )
+    for row in shown.iter_rows():
+        table.add_row(*(Text(_cell(value)) for value in row))
+    console = Console(highlight=False)
+    console.print(table)
+    if shown.shape != frame.shape:
+        console.print("… there is more; -o FILE or a pipe gets all of it", style="dim")
+    elif frame.is_empty():
+        console.print("no rows", style="dim")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value[:SHOWN_ITEMS])) + ", …" * (len(value) > SHOWN_ITEMS)
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.3e}"
+    return "" if value is None else printable(value, CELL_WIDTH)
