@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import NO_NODE, Adjacency, Ids, inverse
+from nodesim.arrays import NO_NODE, Adjacency, Ids, Ints, inverse
 from nodesim.atomic import PathLike
 from nodesim.errors import UnknownNodeError, nearest, quoted
 from nodesim.keys import LabelIndex
@@ -115,11 +115,18 @@ class Graph:
         """The numbers of all nodes, or of one side, in the order of `nodes`."""
         return self.derived("numbers", lambda: inverse(self.places))[self._span(side)]
 
+    def handles(self) -> Ints:
+        """For each node number, its label if that is an integer, and otherwise its place."""
+        if self.labels.dtype == pl.String:
+            return self.derived("handles", lambda: self.places.astype(np.int64))
+        return self.derived("handles", lambda: self.labels.to_numpy().take(self.places))
+
+    def labels_by_handle(self, handles: Ints, name: str) -> pl.Series:
+        column = pl.Series(name, handles)
+        return self.labels.gather(column).alias(name) if self.labels.dtype == pl.String else column
+
     def labels_of(self, numbers: Ids, name: str) -> pl.Series:
-        by_number = self.derived("by number", lambda: self.labels.gather(self.places))
-        if by_number.dtype == pl.String:
-            return by_number.gather(pl.Series(numbers)).alias(name)
-        return pl.Series(name, self.derived("integers", by_number.to_numpy).take(numbers))
+        return self.labels_by_handle(self.handles().take(numbers), name)
 
     def edge_places(self) -> tuple[Ids, Ids, Any]:
         """Each edge once, as sorted places in `nodes`, with its weight if there are weights."""

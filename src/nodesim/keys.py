@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import NO_NODE, Ids, Words
+from nodesim.arrays import NO_NODE, Ids, Ints, Words
 
 # Below this many keys, sorting takes less time than loading the compiled hash table (0.4 s).
 HASH_TABLE_FROM = 1_000_000
@@ -121,10 +121,19 @@ class LabelIndex:
             numbers[wanted.is_null().to_numpy()] = NO_NODE
             return numbers
         if self._dense is not None:
-            return self._dense.take(wanted.to_numpy() - self._before, mode="clip")
+            return self._look_up_dense(self._dense, np.ascontiguousarray(wanted.to_numpy()))
         places = self._candidates(_keys(wanted, self._seed))
-        places[(self.labels.gather(places) != wanted).to_numpy()] = len(self.labels)
-        return self._numbers[places]
+        places[(self.labels.gather(pl.Series(places)) != wanted).to_numpy()] = len(self.labels)
+        return self._numbers.take(places)
+
+    def _look_up_dense(self, table: Ids, keys: Ints) -> Ids:
+        if len(keys) < HASHED_LOOKUP_FROM:
+            return table.take(keys - self._before, mode="clip")
+        from nodesim.kernels.hashing import look_up_dense
+
+        numbers = np.empty(len(keys), np.uint32)
+        look_up_dense(table, self._before, keys, numbers)
+        return numbers
 
     def _candidates(self, keys: Words) -> Ids:
         """For each key the place of its label, or any place if it has none."""

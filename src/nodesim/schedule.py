@@ -7,8 +7,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -87,7 +88,7 @@ class Runner:
         elif self.threads == 1 or total == 1:
             yield from self.track(map(task.worker(), chunks), total, title)
         else:
-            with closing(_Pool(task, self.threads)) as pool:
+            with closing(_Pool(task, self.threads - 1)) as pool:
                 yield from self.track(self._in_order(pool.submit, chunks), total, title)
 
     def _in_order(self, submit: Callable[[Any], Any], chunks: Iterable[Any]) -> Iterator[Any]:
@@ -131,19 +132,58 @@ def _with_bar(
 
 
 class _Pool:
-    """Threads for one call. A pool that outlived the call would hang in a forked child."""
+    """Helpers for one call: a pool that outlived the call would hang in a forked child.
 
-    def __init__(self, task: Task[Any, Any], threads: int) -> None:
-        from concurrent.futures import ThreadPoolExecutor
+    The caller works too. If it only waited, the system would often wake a helper on its core.
+    """
 
-        self._workers = PerThread(task)
-        self._executor = ThreadPoolExecutor(threads)
+    def __init__(self, task: Task[Any, Any], helpers: int) -> None:
+        self.workers = PerThread(task)
+        self.queue: SimpleQueue[_Job | None] = SimpleQueue()
+        self._helpers, self._started = helpers, 0
 
-    def submit(self, chunk: Any) -> Any:
-        return self._executor.submit(self._workers.run, chunk)
+    def submit(self, chunk: Any) -> "_Job":
+        self.queue.put(job := _Job(self, chunk))
+        if self._started < self._helpers:
+            self._started += 1
+            threading.Thread(target=self._help, daemon=True).start()
+        return job
+
+    def _help(self) -> None:
+        while job := self.queue.get():
+            job.run()
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        with suppress(Empty):
+            while True:
+                self.queue.get_nowait()
+        for _ in range(self._started):
+            self.queue.put(None)
+
+
+class _Job:
+    def __init__(self, pool: _Pool, chunk: Any) -> None:
+        self._pool, self._chunk, self._done = pool, chunk, threading.Event()
+        self._error: BaseException | None = None
+
+    def run(self) -> None:
+        try:
+            self._result = self._pool.workers.run(self._chunk)
+        except BaseException as error:  # kept for its turn, so that errors come in order
+            self._error = error
+            if isinstance(error, KeyboardInterrupt):
+                raise
+        finally:
+            self._done.set()
+
+    def result(self) -> Any:
+        with suppress(Empty):
+            while not self._done.is_set() and (job := self._pool.queue.get_nowait()):
+                job.run()
+        self._done.wait()
+        if self._error is not None:
+            raise self._error
+        return self._result
 
 
 class PerThread:

@@ -22,24 +22,28 @@ from nodesim.arrays import (
     Singles,
     SinglesOut,
 )
-from nodesim.kernels.jit import bound_helper, helper, kernel
+from nodesim.kernels.jit import helper, highest_bit, kernel
 from nodesim.kernels.lists import neighbours
 from nodesim.kernels.profiles import Profiles, similarity
 from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer
 
 BLOCK_ENDS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 80, 144, 272])
 BLOCKS = len(BLOCK_ENDS)
-LEAF = 32
+WIDTH = 32  # entries on a page, which vector instructions compare at once
+PAGE = BLOCKS * WIDTH
+IN_ORDER = 4  # only the nearest few children need to be visited in order
 ROUNDING = 1e-6  # well above the error of a distance between sketches in single precision
 ZERO = np.float32(0)
 
 
 class Tree(NamedTuple):
-    """A complete binary tree: the root is 1, and the children of i are 2i and 2i + 1."""
+    """Pages of WIDTH entries: the leaves first, then each level above them, and the root last."""
 
-    boxes: Singles  # for each tree node, BLOCKS lows and then BLOCKS highs
-    sketches: Singles  # for each leaf, BLOCKS rows of LEAF values; NaN past a profile's end
-    groups: Ids  # for each leaf, LEAF profile numbers
+    sketches: Singles  # for each leaf, BLOCKS rows of WIDTH values; NaN past a profile's end
+    groups: Ids  # for each leaf, WIDTH profile numbers
+    lows: Singles  # for each page above the leaves, its children's boxes, laid out alike
+    highs: Singles
+    first_children: Ints
     members: Adjacency  # the targets that have each profile
     profiles: Profiles
 
@@ -69,7 +73,7 @@ def _sketch(profiles: Profiles, group: int, ends: Ints, out: SinglesOut) -> int:
 @kernel
 def sketch_all(profiles: Profiles, groups: Ids, ends: Ints, sketches: SinglesOut) -> None:
     for i in range(len(groups)):
-        _sketch(profiles, groups[i], ends, sketches[i * BLOCKS :])
+        _sketch(profiles, np.int64(groups[i]), ends, sketches[i * BLOCKS :])
 
 
 @kernel
@@ -84,94 +88,100 @@ def search(
     sources: Ids,
     counts: IntsOut,
 ) -> int:
-    stack, stacked, leaves = scratch.stack, scratch.stack_distances, len(tree.groups) // LEAF
+    stack, stacked, distances = scratch.stack, scratch.stack_distances, scratch.distances
+    leaves = len(tree.groups) // WIDTH
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
         u = np.int64(sources[i])
         limit = begin(rules, rows, u)
-        filled = _sketch(ours, group_of[u], ends, scratch.sketch)
+        filled = _sketch(ours, np.int64(group_of[u]), ends, scratch.sketch)
         reach, depth = _reach(rows), 1
-        stack[0], stacked[0] = 1, 0
+        stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
         while depth:
             depth -= 1
-            node = np.int64(stack[depth])
+            page = np.int64(stack[depth])
             if stacked[depth] > reach:
                 continue
-            if node < leaves:
-                left = _to_box(scratch.sketch, tree.boxes[4 * node * BLOCKS :])
-                right = _to_box(scratch.sketch, tree.boxes[(4 * node + 2) * BLOCKS :])
-                nearer = 2 * node + (right < left)
-                stack[depth], stacked[depth] = nearer ^ 1, max(left, right)
-                stack[depth + 1], stacked[depth + 1] = nearer, min(left, right)
-                depth += 2
+            if page >= leaves:
+                start = (page - leaves) * PAGE
+                _to_boxes(scratch.sketch, filled, tree.lows[start:], tree.highs[start:], distances)
+                depth = _push(scratch, depth, tree.first_children[page - leaves], reach)
                 continue
-            first = (node - leaves) * LEAF
-            _to_leaf(scratch.sketch, filled, tree.sketches[first * BLOCKS :], scratch.distances)
-            for slot in range(LEAF):
-                if scratch.distances[slot] > reach:
+            _to_points(scratch.sketch, filled, tree.sketches[page * PAGE :], distances)
+            slots = _within(distances, reach)
+            while slots:
+                slot = highest_bit(slots)
+                slots ^= np.uint64(1) << slot
+                if distances[slot] > reach:
                     continue
-                group = tree.groups[first + slot]
+                group = np.int64(tree.groups[np.uint64(page * WIDTH) + slot])
                 most = 1 - rows.bar[0] + 1e-12
-                score = similarity(ours, group_of[u], tree.profiles, group, most)
+                score = similarity(ours, np.int64(group_of[u]), tree.profiles, group, most)
+                if score < rows.bar[0]:
+                    continue
                 for v in neighbours(tree.members, group):
-                    if v >= limit or not beats(rows, score, v):
+                    if v >= limit or not beats(rows, score, np.int64(v)):
                         break
-                    offer(rules, rows, u, v, score)
-                    reach = _reach(rows)
+                    offer(rules, rows, u, np.int64(v), score)
+                reach = _reach(rows)
         counts[i] = end(rules, rows)
     return len(sources)
 
 
 @helper
-def _reach(rows: Rows) -> float:
+def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> int:
+    """Stack the children that are within reach, the nearest on top."""
+    stack, stacked, bottom = scratch.stack, scratch.stack_distances, depth
+    slots = _within(scratch.distances, reach)
+    while slots:
+        slot = highest_bit(slots)
+        slots ^= np.uint64(1) << slot
+        distance, place = scratch.distances[slot], depth
+        while place > max(bottom, depth - IN_ORDER) and stacked[place - 1] < distance:
+            stack[place], stacked[place] = stack[place - 1], stacked[place - 1]
+            place -= 1
+        stack[place], stacked[place] = first_child + np.int64(slot), distance
+        depth += 1
+    return depth
+
+
+@helper
+def _within(distances: Singles, reach: np.float32) -> np.uint64:
+    slots = np.uint32(0)
+    for slot in range(len(distances)):
+        slots |= np.uint32(distances[slot] <= reach) << np.uint32(slot)
+    return np.uint64(np.uint32(slots))
+
+
+@helper
+def _reach(rows: Rows) -> np.float32:
     """The squared distance between sketches beyond which no profile can meet the bar."""
     radius = math.sqrt(max(1 - rows.bar[0], 0.0)) / 2 + ROUNDING
-    return min(radius * radius, 1e30)
+    return np.float32(min(radius * radius, 1e30))
 
 
-@bound_helper
-def _to_box(sketch: Singles, box: Singles) -> np.float32:
-    total = ZERO
-    for block in range(BLOCKS):
-        below, above = box[block] - sketch[block], sketch[block] - box[BLOCKS + block]
-        # Written as comparisons, so that a NaN on either side counts as 0.
-        gap = (below if below > ZERO else ZERO) + (above if above > ZERO else ZERO)
-        total += gap * gap
-    return total
-
-
-@bound_helper
-def _to_leaf(sketch: Singles, filled: int, leaf: Singles, distances: SinglesOut) -> None:
-    for slot in range(LEAF):
+@helper
+def _to_boxes(sketch: Singles, filled: int, lows: Singles, highs: Singles, distances: SinglesOut) -> None:
+    for slot in range(WIDTH):
         distances[slot] = 0
     for block in range(filled):
-        value, row = sketch[block], leaf[block * LEAF :]
-        for slot in range(LEAF):
+        value, low, high = sketch[block], lows[block * WIDTH :], highs[block * WIDTH :]
+        for slot in range(WIDTH):
+            below, above = low[slot] - value, value - high[slot]
+            # Written as comparisons, so that a NaN counts as 0.
+            gap = (below if below > ZERO else ZERO) + (above if above > ZERO else ZERO)
+            distances[slot] += gap * gap
+
+
+@helper
+def _to_points(sketch: Singles, filled: int, leaf: Singles, distances: SinglesOut) -> None:
+    for slot in range(WIDTH):
+        distances[slot] = 0
+    for block in range(filled):
+        value, row = sketch[block], leaf[block * WIDTH :]
+        for slot in range(WIDTH):
             square = (row[slot] - value) * (row[slot] - value)
             distances[slot] += square if square > ZERO else ZERO
 
 
-@kernel
-def hand_out(
-    ends: Ints,
-    shared_targets: Ids,
-    shared_scores: Floats,
-    kinds: Ints,
-    sources: Ids,
-    k: int,
-    with_self: bool,
-    counts: IntsOut,
-    targets: IdsOut,
-    scores: FloatsOut,
-) -> int:
-    """Give each source the first k targets that were found for its profile, less itself."""
-    used = 0
-    for i in range(len(sources)):
-        start = used
-        for entry in range(ends[kinds[i] - 1] if kinds[i] else 0, ends[kinds[i]]):
-            if used - start < k and (with_self or shared_targets[entry] != sources[i]):
-                targets[used], scores[used] = shared_targets[entry], shared_scores[entry]
-                used += 1
-        counts[i] = used - start
-    return used

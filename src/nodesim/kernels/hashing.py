@@ -5,7 +5,7 @@ A slot is two words side by side, the key and its code plus one, so a look-up co
 
 import numpy as np
 
-from nodesim.arrays import Ids, IdsOut, Words, WordsOut
+from nodesim.arrays import Ids, IdsOut, Ints, Words, WordsOut
 from nodesim.kernels.jit import helper, kernel
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio scatters regular keys
@@ -70,3 +70,11 @@ def look_up(slots: Words, keys: Words, codes: IdsOut) -> None:
     """A key that is not in the table gets the code 0."""
     for i in range(len(keys)):
         codes[i] = max(slots[_slot_of(slots, keys[i]) + 1], np.uint64(1)) - np.uint64(1)
+
+
+@kernel
+def look_up_dense(table: Ids, first: int, keys: Ints, values: IdsOut) -> None:
+    """The table starts at the key `first`. Keys outside it get its last value."""
+    last = np.uint64(len(table) - 1)
+    for i in range(len(keys)):
+        values[i] = table[min(np.uint64(keys[i]) - np.uint64(first), last)]

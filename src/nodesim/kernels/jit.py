@@ -16,6 +16,8 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,12 +44,6 @@ def helper(function: Function) -> Function:
 def view_helper(function: Function) -> Function:
     """A helper that returns a slice, which without the runtime only pasted-in code may do."""
     return numba.njit(inline="always", **_OPTIONS)(function)
-
-
-def bound_helper(function: Function) -> Function:
-    """A helper that may add in any order, which lets it use vector instructions. Never a score."""
-    options = {**_OPTIONS, "fastmath": {"reassoc", "contract"}}
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **options)(function)
 
 
 def kernel(function: Function) -> Function:
@@ -125,7 +121,38 @@ def count_bits(context: Any, word: Any) -> Any:
 @intrinsic
 def highest_bit(context: Any, word: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        zeros = builder.ctlz(args[0], numba.core.cgutils.true_bit)
+        zeros = builder.ctlz(args[0], cgutils.true_bit)
         return builder.sub(zeros.type(63), zeros)
 
     return numba.uint64(numba.uint64), generate
+
+
+@intrinsic
+def prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Start to load array[index] into the cache. Any index is safe."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = target.make_array(array)(target, builder, args[0]).data
+        address = builder.gep(data, [target.cast(builder, args[1], index, numba.int64)])
+        read, keep_everywhere, as_data = map(cgutils.int32_t, (0, 3, 1))
+        arguments = [builder.bitcast(address, cgutils.voidptr_t), read, keep_everywhere, as_data]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind), arguments)
+        return target.get_dummy_value()
+
+    return numba.void(array, index), generate
+
+
+@intrinsic
+def keep_rolled(context: Any) -> Any:
+    """Put this in a loop over a short list, to stop LLVM from unrolling it.
+
+    An unrolled loop has a second one for the remainder, and so a second exit to mispredict. This
+    is an empty piece of assembly, which LLVM takes for a call.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        return target.get_dummy_value()
+
+    return numba.void(), generate

@@ -17,12 +17,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, Ints, IntsOut, Words
-from nodesim.formulas import SUM
-from nodesim.kernels.jit import count_bits, helper, highest_bit, kernel
-from nodesim.kernels.lists import finish, lower_bound, share, weight_at
-from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer
+from nodesim.formulas import SUM, TINY
+from nodesim.kernels.jit import count_bits, helper, highest_bit, keep_rolled, kernel, prefetch
+from nodesim.kernels.lists import finish, lower_bound, neighbours, share, weight_at
+from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer, offer_all
 
 SLACK = 1 + 1e-9  # lifts a bound clear of any rounding in the score that it bounds
+FIRST_BLOCK, BLOCK = 128, 1024
+CACHED_ENTRIES = 100_000
 ONE = np.uint64(1)
 
 
@@ -47,12 +49,16 @@ class Hubs(NamedTuple):
     peaks: Floats  # for each such z, its greatest weight
     run_sizes: Floats
     runs: Adjacency  # each run's targets
+    run_masks: Words  # the masks of those targets, in the same order
     counting: bool  # whether every term is 1
 
 
 class Scratch(NamedTuple):
     sums: FloatsOut  # all 0 between sources
-    met: IdsOut
+    met: IdsOut  # the end of each path
+    targets: IdsOut  # a block of candidates
+    scores: FloatsOut
+    lanes: FloatsOut
     hub_weights: FloatsOut  # by bit, for the current source
     hub_factors: FloatsOut
 
@@ -68,12 +74,14 @@ def search(
     counts: IntsOut,
 ) -> int:
     """Fill `rows` and `counts` for as many of `sources` as fit, and return how many."""
-    first, sums = walk.first, scratch.sums
+    first = walk.first
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
+        if len(first.ids) > CACHED_ENTRIES and i + 3 < len(sources):
+            _look_ahead(walk, sources[i:])
         u = np.int64(sources[i])
-        limit = begin(rules, rows, u)
+        limit = min(begin(rules, rows, u), len(scratch.sums))
         start, stop = first.offsets[u], first.offsets[u + 1]
         split, mask, from_hubs = start, np.uint64(0), 0.0
         while split < stop and first.ids[split] < hubs.count:
@@ -86,60 +94,138 @@ def search(
             split += 1
         if stop - start == 1 and _has_runs(hubs, first.ids[start]):
             split = stop  # a leaf's one list needs no bits
-
-        met = scratch.met[: _add_paths(walk, scratch, split, stop, limit)]
-        size, hopeless = walk.source_sizes[u], 0.0
-        for v in met:
-            total = sums[v]
-            if split == start:
-                sums[v] = 0.0
-            if total <= hopeless:
-                continue
-            whole = _with_hubs(walk, hubs, scratch, v, total, mask) if mask else total
-            score = finish(walk.step, whole, size, walk.target_sizes[v])
-            if beats(rows, score, v):
-                offer(rules, rows, u, v, score)
-            elif not walk.dot:
-                most = total + from_hubs
-                if finish(walk.step, most, size, most) * SLACK < rows.bar[0]:
-                    hopeless = total
-
-        if split > start:
-            for entry in range(split - 1, start - 1, -1):
-                _scan_hub(walk, hubs, scratch, rules, rows, u, entry, mask, limit)
-            for v in met:
-                sums[v] = 0.0
+        if split < stop:
+            paths = _add_paths(walk, scratch, split, stop, limit)
+            _offer_met(walk, hubs, scratch, rules, rows, u, paths, limit, mask, from_hubs)
+        for entry in range(split - 1, start - 1, -1):
+            _scan_hub(walk, hubs, scratch, rules, rows, u, entry, mask, limit)
         counts[i] = end(rules, rows)
     return len(sources)
 
 
 @helper
+def _look_ahead(walk: Walk, sources: Ids) -> None:
+    """Each step from a source to its paths is a cache miss, so take each one source early."""
+    prefetch(walk.first.offsets, sources[3])
+    prefetch(walk.first.ids, walk.first.offsets[sources[2]])
+    prefetch(walk.source_sizes, sources[2])
+    for z in neighbours(walk.first, sources[1]):
+        keep_rolled()
+        prefetch(walk.second.offsets, z)
+        prefetch(walk.factors, z)
+
+
+@helper
 def _add_paths(walk: Walk, scratch: Scratch, start: int, stop: int, limit: int) -> int:
-    """Walk on from first.ids[start:stop] to the targets below `limit`, and count those met."""
+    """Walk on from first.ids[start:stop] to the targets below `limit`, and count the paths.
+
+    Their ends are noted in `met`, unless they are more than `limit`. Repeats are left in: to
+    ask whether a target is new would make each cache miss wait for the one before.
+    """
     second, sums, met = walk.second, scratch.sums, scratch.met
-    count = np.uint64(0)
+    paths = 0
+    for z in walk.first.ids[start:stop]:
+        keep_rolled()
+        paths += second.offsets[z + 1] - second.offsets[z]
+        prefetch(second.ids, second.offsets[z])
+        prefetch(second.ids, second.offsets[z + 1] - 1)
+    noted, stride = np.uint64(0), np.uint64(paths < limit)
     for entry in range(stop - 1, start - 1, -1):
-        z = walk.first.ids[entry]
-        factor = walk.factors[z]
-        if factor == 0:
-            continue
-        low, high = second.offsets[z], second.offsets[z + 1]
+        z = walk.first.ids[np.uint64(entry)]
+        factor, low, high = walk.factors[z], second.offsets[z], second.offsets[z + ONE]
         if limit < len(sums):
             high = lower_bound(second.ids, low, high, limit)
-        # Each target is written to `met`, and kept only if it is new: no branch to mispredict.
         if len(second.weights):
             a = walk.first.weights[entry]
             for path in range(np.uint64(low), np.uint64(high)):
+                keep_rolled()
                 v = second.ids[path]
-                met[count] = v
-                count += np.uint64(sums[v] == 0)
                 sums[v] += share(a, second.weights[path], walk.dot) * factor
-        else:
-            for v in second.ids[low:high]:
-                met[count] = v
-                count += np.uint64(sums[v] == 0)
+                met[noted] = v
+                noted += stride
+        elif stride:
+            for path in range(np.uint64(low), np.uint64(high)):
+                keep_rolled()
+                v = second.ids[path]
                 sums[v] += factor
-    return np.int64(count)
+                met[noted] = v
+                noted += ONE
+        else:
+            for path in range(np.uint64(low), np.uint64(high)):
+                sums[second.ids[path]] += factor
+    return np.int64(noted) if stride else limit
+
+
+@helper
+def _offer_met(
+    walk: Walk,
+    hubs: Hubs,
+    scratch: Scratch,
+    rules: Rules,
+    rows: Rows,
+    u: int,
+    paths: int,
+    limit: int,
+    mask: np.uint64,
+    from_hubs: float,
+) -> None:
+    """Finish and offer the targets that the walk met, a block at a time, and clear their sums."""
+    sums, targets, scores, size = scratch.sums, scratch.targets, scratch.scores, walk.source_sizes[u]
+    if not rules.with_self:
+        sums[u] = 0.0
+    if len(rules.links.offsets):
+        for v in neighbours(rules.links, u):
+            sums[v] = 0.0
+    hopeless, first, block = 0.0, 0, FIRST_BLOCK
+    while first < paths:
+        if first or rules.floor > TINY:
+            hopeless = _hopeless(walk, size, from_hubs, rows.bar[0], hopeless)
+        count, last = np.uint64(0), min(first + block, paths)
+        if paths == limit:  # more paths than nodes: looking at every node is less work
+            for node in range(np.uint64(first), np.uint64(last)):
+                count = _take_sum(sums, node, hopeless, targets, scores, count)
+        else:
+            for path in range(np.uint64(first), np.uint64(last)):
+                keep_rolled()
+                count = _take_sum(sums, scratch.met[path], hopeless, targets, scores, count)
+        first, block = last, min(2 * block, BLOCK)
+        left = np.int64(count)
+        if mask:
+            for i in range(left):
+                keep_rolled()
+                v = np.int64(targets[i])
+                scores[i] = _with_hubs(walk, hubs, scratch, v, hubs.masks[targets[i]], scores[i], mask)
+        if walk.step != SUM:
+            for i in range(left):
+                keep_rolled()
+                scores[i] = finish(walk.step, scores[i], size, walk.target_sizes[targets[i]])
+        if left:
+            offer_all(rules, rows, u, targets, scores, left, scratch.lanes)
+
+
+@helper
+def _take_sum(
+    sums: FloatsOut, v: int, hopeless: float, targets: IdsOut, totals: FloatsOut, count: np.uint64
+) -> np.uint64:
+    """Write the target down in any case, and keep it if it has hope: no branch to mispredict."""
+    total = sums[v]
+    sums[v] = 0.0
+    targets[count], totals[count] = v, total
+    return count + np.uint64(total > hopeless)
+
+
+@helper
+def _hopeless(walk: Walk, size: float, from_hubs: float, bar: float, total: float) -> float:
+    """A sum, from `total` up, with which no target of any size can meet the bar."""
+    if walk.step == SUM:
+        return max(bar / SLACK - from_hubs * SLACK, 0.0)
+    step = size / 64 if len(walk.first.weights) else 1.0
+    while total < size and not walk.dot:
+        most = total + step + from_hubs
+        if finish(walk.step, most, size, most) * SLACK >= bar:
+            break
+        total += step
+    return total
 
 
 @helper
@@ -156,10 +242,9 @@ def _most_from(walk: Walk, hubs: Hubs, entry: int) -> float:
 
 @helper
 def _with_hubs(
-    walk: Walk, hubs: Hubs, scratch: Scratch, v: int, total: float, mask: np.uint64
+    walk: Walk, hubs: Hubs, scratch: Scratch, v: int, own: np.uint64, total: float, mask: np.uint64
 ) -> float:
-    """`total` plus the terms of the hubs in `mask` that are next to v."""
-    own = hubs.masks[v]
+    """`total` plus the terms of the hubs in `mask` that are next to v, whose mask is `own`."""
     shared = own & mask
     if hubs.counting:
         return total + count_bits(shared)
@@ -187,7 +272,11 @@ def _scan_hub(
     mask: np.uint64,
     limit: int,
 ) -> None:
-    """Offer the targets that share this hub with u, and otherwise only greater hubs."""
+    """Offer the targets that share this hub with u, and otherwise only greater hubs.
+
+    One that shares more gets too low a score here. That does no harm: it has had its chance with
+    the right one, and is either barred or below the bar.
+    """
     z = walk.first.ids[entry]
     weight, factor, size = weight_at(walk.first, entry), walk.factors[z], walk.source_sizes[u]
     most, squares = 0.0, 0.0
@@ -199,7 +288,6 @@ def _scan_hub(
     if factor == 0 or cap < rows.bar[0]:
         return
     ahead = mask & (hubs.bits[z] - ONE) if mask else mask
-    behind = mask ^ ahead ^ hubs.bits[z] if mask else mask
 
     # The bound peaks at targets whose size is `most`. Go up from there, and then down.
     low, high = hubs.first_runs[z], hubs.first_runs[z + 1]
@@ -216,16 +304,18 @@ def _scan_hub(
                 return
             run, direction = peak - 1, -1
             continue
-        for member in range(hubs.runs.offsets[run], hubs.runs.offsets[run + 1]):
-            v = hubs.runs.ids[member]
+        hopeless, low_member, high_member = 0.0, hubs.runs.offsets[run], hubs.runs.offsets[run + 1]
+        for member in range(np.uint64(low_member), np.uint64(high_member)):
+            v = np.int64(hubs.runs.ids[member])
             if v >= limit or not beats(rows, bound, v):
                 break
-            if scratch.sums[v] != 0 or (behind and hubs.masks[v] & behind):
-                continue
             total = share(weight, weight_at(hubs.runs, member), walk.dot) * factor
             if ahead:
-                total = _with_hubs(walk, hubs, scratch, v, total, ahead)
-            score = finish(walk.step, total, size, run_size)
-            if beats(rows, score, v):
-                offer(rules, rows, u, v, score)
+                total = _with_hubs(walk, hubs, scratch, v, hubs.run_masks[member], total, ahead)
+            if total > hopeless:
+                score = finish(walk.step, total, size, run_size)
+                if beats(rows, score, v):
+                    offer(rules, rows, u, v, score)
+                else:
+                    hopeless = total
         run += direction

@@ -9,20 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import Adjacency, FlagsOut, Floats, FloatsOut, Ids, IdsOut, Words, WordsOut
-from nodesim.kernels.jit import helper, kernel
+from nodesim.arrays import Adjacency, Flags, FlagsOut, Ints, Floats, FloatsOut, Ids, IdsOut, Words, WordsOut
+from nodesim.kernels.jit import helper, highest_bit, keep_rolled, kernel, prefetch
 from nodesim.kernels.lists import entry_of, finish, neighbours, share, weight_at
 
 SEARCH_COST = 24  # marks that can be set and cleared in the time of one binary search
 SHOWN = 5  # the shared neighbours that an explanation names
-HIGH, LOW = np.uint64(32), np.uint64(2**31 - 1)
-FLIPPED = np.uint64(2**31)  # the anchor is the pair's target
+AHEAD = 8  # pairs between asking for a list and reading it
+ONE = np.uint64(1)
+HIGH, LOW = np.uint64(32), np.uint64(2**32 - 1)
 
 
 class Ends(NamedTuple):
     first: Adjacency  # the sources' lists
     last: Adjacency  # the targets' lists
-    alike: bool  # whether the two are the same
+
+
+class Groups(NamedTuple):
+    """Pairs by anchor."""
+
+    anchors: Ids
+    flipped: Flags  # whether the anchor is its pairs' target
+    starts: Ints
+    keys: Words  # each pair's other end, above its place in the input
 
 
 class Terms(NamedTuple):
@@ -38,48 +47,54 @@ class Terms(NamedTuple):
 class Scratch(NamedTuple):
     marks: FlagsOut  # all False between anchors
     weights: FloatsOut  # of the anchor's edges, by neighbour
-    hits: IdsOut  # places in the partner's list
+    hits: IdsOut  # the neighbours that a pair shares
+    hit_weights: FloatsOut  # of the partner's edges to them
 
 
 @kernel
-def anchor_keys(sources: Ids, targets: Ids, keys: WordsOut) -> None:
-    """Words that sort the pairs by anchor, and hold each pair's place."""
-    for i in range(len(sources)):
-        anchor = np.uint64(min(sources[i], targets[i]))
-        keys[i] = anchor << HIGH | np.uint64(targets[i] < sources[i]) * FLIPPED | np.uint64(i)
+def sort_into_buckets(buckets: Ids, partners: Ids, starts: IdsOut, keys: WordsOut) -> None:
+    """A counting sort. `starts` has a 0 for each bucket and two more, and gets their starts."""
+    for bucket in buckets:
+        starts[np.uint64(bucket) + np.uint64(2)] += 1
+    total = np.uint32(0)
+    for place in range(len(starts)):
+        total += starts[place]
+        starts[place] = total
+    for i in range(len(buckets)):
+        after = np.uint64(buckets[i]) + np.uint64(1)
+        keys[starts[after]] = np.uint64(partners[i]) << HIGH | np.uint64(i)
+        starts[after] += 1
 
 
 @kernel
 def add_shared(
-    ends: Ends,
-    terms: Terms,
-    scratch: Scratch,
-    keys: Words,
-    partners: Ids,
-    sums: FloatsOut,
+    ends: Ends, terms: Terms, scratch: Scratch, groups: Groups, sums: FloatsOut
 ) -> None:
-    """Fill `terms.count` sums for each pair, side by side. `keys` are sorted."""
-    nodes, i = len(scratch.marks), 0
-    while i < len(keys):
-        own, theirs, anchor, stop, marked = _open_anchor(ends, scratch, keys, partners, i)
-        for j in range(i, stop):
-            start = theirs.offsets[partners[j]]
-            hits = scratch.hits[: _shared(own, theirs, scratch, anchor, partners[j], marked)]
+    """Fill `terms.count` sums for each pair, side by side. They start at 0."""
+    nodes, keys = len(scratch.marks), groups.keys
+    for group in range(len(groups.anchors)):
+        own, theirs, marked = _open_anchor(ends, scratch, groups, group)
+        for j in range(groups.starts[group], groups.starts[group + 1]):
+            found = _shared(own, theirs, scratch, groups, group, j, marked)
+            if not found:
+                continue
             place = np.int64(keys[j] & LOW) * terms.count
             for term in range(terms.count):
                 total, base = 0.0, (term - terms.plain) * nodes
-                if base < 0 and not len(own.weights):
-                    total = float(len(hits))
-                else:
-                    for hit in hits:
-                        z, part = theirs.ids[start + hit], 1.0
-                        if len(own.weights):
-                            dot = terms.dot and term == 0
-                            part = share(scratch.weights[z], theirs.weights[start + hit], dot)
+                if len(own.weights):
+                    for hit in range(found):
+                        z, dot = scratch.hits[hit], terms.dot and term == 0
+                        part = share(scratch.weights[z], scratch.hit_weights[hit], dot)
                         total += part * terms.factors[base + z] if base >= 0 else part
-                sums[place + term] = total
-        _close_anchor(own, scratch, anchor, marked)
-        i = stop
+                elif base >= 0:
+                    factors = terms.factors[base:]
+                    for hit in range(found):
+                        keep_rolled()
+                        total += factors[scratch.hits[np.uint64(hit)]]
+                else:
+                    total = float(found)
+                sums[np.uint64(place + term)] = total
+        _close_anchor(own, scratch, groups.anchors[group], marked)
 
 
 @kernel
@@ -88,29 +103,25 @@ def name_shared(
     factors: Floats,
     dot: bool,
     scratch: Scratch,
-    keys: Words,
-    partners: Ids,
+    groups: Groups,
     counts: IdsOut,
     names: IdsOut,
     parts: FloatsOut,
 ) -> None:
     """Count each pair's shared neighbours, and name the SHOWN that add most."""
-    i = 0
-    while i < len(keys):
-        own, theirs, anchor, stop, marked = _open_anchor(ends, scratch, keys, partners, i)
-        for j in range(i, stop):
-            start, pair = theirs.offsets[partners[j]], np.int64(keys[j] & LOW)
-            hits = scratch.hits[: _shared(own, theirs, scratch, anchor, partners[j], marked)]
-            counts[pair] = len(hits)
-            for seen in range(len(hits)):
-                entry = start + hits[len(hits) - 1 - seen]
-                z = theirs.ids[entry]
+    for group in range(len(groups.anchors)):
+        own, theirs, marked = _open_anchor(ends, scratch, groups, group)
+        for j in range(groups.starts[group], groups.starts[group + 1]):
+            pair = np.int64(groups.keys[j] & LOW)
+            counts[pair] = _shared(own, theirs, scratch, groups, group, j, marked)
+            for seen in range(counts[pair]):
+                hit = counts[pair] - 1 - seen
+                z = scratch.hits[hit]
                 part = factors[z]
                 if len(own.weights):
-                    part *= share(scratch.weights[z], theirs.weights[entry], dot)
+                    part *= share(scratch.weights[z], scratch.hit_weights[hit], dot)
                 keep_greatest(names[pair * SHOWN :], parts, seen, z, part)
-        _close_anchor(own, scratch, anchor, marked)
-        i = stop
+        _close_anchor(own, scratch, groups.anchors[group], marked)
 
 
 @helper
@@ -157,50 +168,75 @@ def name_first_steps(
 
 @helper
 def _open_anchor(
-    ends: Ends, scratch: Scratch, keys: Words, partners: Ids, start: int
-) -> tuple[Adjacency, Adjacency, int, int, bool]:
-    """Find where the pairs of the anchor at `start` stop, and mark its list if that pays."""
-    shift = HIGH if ends.alike else np.uint64(31)
-    own, theirs = (ends.last, ends.first) if keys[start] & FLIPPED else (ends.first, ends.last)
-    anchor, stop, scanned = np.int64(keys[start] >> HIGH), start, 0
-    while stop < len(keys) and keys[stop] >> shift == keys[start] >> shift:
-        scanned += len(neighbours(theirs, partners[stop]))
-        stop += 1
-    marked = len(neighbours(own, anchor)) < SEARCH_COST * scanned
-    if marked:
-        for z in neighbours(own, anchor):
-            scratch.marks[z] = True
+    ends: Ends, scratch: Scratch, groups: Groups, group: int
+) -> tuple[Adjacency, Adjacency, bool]:
+    """The anchor's lists and its partners' lists, and whether it paid to mark the anchor's."""
+    own, theirs = (ends.last, ends.first) if groups.flipped[group] else (ends.first, ends.last)
+    anchor, j, stop = groups.anchors[group], groups.starts[group], groups.starts[group + 1]
+    low, high = own.offsets[anchor], own.offsets[anchor + 1]
+    unpaid = high - low - SEARCH_COST * (stop - j)
+    while unpaid > 0 and j < stop:
+        unpaid -= SEARCH_COST * len(neighbours(theirs, np.int64(groups.keys[j] >> HIGH)))
+        j += 1
+    if unpaid <= 0:
+        for entry in range(np.uint64(low), np.uint64(high)):
+            keep_rolled()
+            scratch.marks[own.ids[entry]] = True
         if len(own.weights):
-            for entry in range(own.offsets[anchor], own.offsets[anchor + 1]):
+            for entry in range(np.uint64(low), np.uint64(high)):
                 scratch.weights[own.ids[entry]] = own.weights[entry]
-    return own, theirs, anchor, stop, marked
+    return own, theirs, unpaid <= 0
 
 
 @helper
 def _close_anchor(own: Adjacency, scratch: Scratch, anchor: int, marked: bool) -> None:
     if marked:
-        for z in neighbours(own, anchor):
-            scratch.marks[z] = False
+        for entry in range(np.uint64(own.offsets[anchor]), np.uint64(own.offsets[anchor + 1])):
+            keep_rolled()
+            scratch.marks[own.ids[entry]] = False
 
 
 @helper
 def _shared(
-    own: Adjacency, theirs: Adjacency, scratch: Scratch, anchor: int, partner: int, marked: bool
+    own: Adjacency, theirs: Adjacency, scratch: Scratch, groups: Groups, group: int, j: int, marked: bool
 ) -> int:
-    """Count, and put in `hits`, the places in the partner's list that it shares, last first."""
-    listed, count = neighbours(theirs, partner), np.uint64(0)
-    if marked:
-        for place in range(len(listed) - 1, -1, -1):
-            scratch.hits[count] = place
-            count += np.uint64(scratch.marks[listed[np.uint64(place)]])
-    else:
-        for place in range(len(listed) - 1, -1, -1):
-            entry = entry_of(own, anchor, listed[place])
-            if entry >= 0:
-                scratch.weights[listed[place]] = weight_at(own, entry)
-                scratch.hits[count] = place
-                count += np.uint64(1)
+    """Put the neighbours that pair j shares in `hits`, last first, and count them."""
+    keys, count = groups.keys, np.uint64(0)
+    if j + 2 * AHEAD < len(keys):
+        prefetch(theirs.offsets, keys[np.uint64(j + 2 * AHEAD)] >> HIGH)
+        soon = theirs.offsets[keys[np.uint64(j + AHEAD)] >> HIGH]
+        prefetch(theirs.ids, soon)
+        prefetch(theirs.ids, soon + 15)
+    partner = keys[np.uint64(j)] >> HIGH
+    low, high = np.uint64(theirs.offsets[partner]), np.uint64(theirs.offsets[partner + np.uint64(1)])
+    while high > low:
+        # A bit for each entry: storing the hits as they come would make each load wait.
+        start, bits = high - min(high - low, np.uint64(64)), np.uint64(0)
+        if marked:
+            for entry in range(start, high):
+                keep_rolled()
+                bits |= np.uint64(scratch.marks[theirs.ids[entry]]) << (entry - start)
+        else:
+            for entry in range(start, high):
+                found = entry_of(own, np.int64(groups.anchors[group]), np.int64(theirs.ids[entry]))
+                if found >= 0:
+                    scratch.weights[theirs.ids[entry]] = weight_at(own, found)
+                    bits |= ONE << (entry - start)
+        while bits:
+            bit = highest_bit(bits)
+            bits ^= ONE << bit
+            scratch.hits[count] = theirs.ids[start + bit]
+            if len(theirs.weights):
+                scratch.hit_weights[count] = theirs.weights[start + bit]
+            count += ONE
+        high = start
     return np.int64(count)
+
+
+@kernel
+def gather(values: Floats, nodes: Ids, out: FloatsOut) -> None:
+    for i in range(len(nodes)):
+        out[i] = values[nodes[i]]
 
 
 @kernel

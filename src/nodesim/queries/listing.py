@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import Flags, Floats, Ids, Ints
+from nodesim.kernels.lists import spell_out
 from nodesim.schedule import Task
 from nodesim.scoring.overall import Pairs
 from nodesim.scoring.pairs import PairScorer
 from nodesim.scoring.scorer import Scorer
-from nodesim.scoring.search import Finder, Search
+from nodesim.scoring.search import Finder, Found, Search
 
+PIECE = 2**19  # rows
 Probability = Callable[[Floats, Ints], Floats]
 
 
@@ -22,21 +24,29 @@ class Listing:
     explain: bool
     probability: Probability | None
 
-    def labeller(self) -> Callable[[Pairs, Ints], pl.DataFrame]:
+    def labeller(self) -> Callable[[Found, int | None], pl.DataFrame]:
+        """Makes the table of some rows, ranked for each source or on from a given rank."""
         graph, targets_graph = self.scorer.graph, self.scorer.target_graph
         explainer = PairScorer([self.scorer]) if self.explain else None
 
-        def table(pairs: Pairs, ranks: Ints) -> pl.DataFrame:
+        def table(found: Found, first_rank: int | None) -> pl.DataFrame:
+            # One allocation is large enough for huge pages, which spares most page faults.
+            block = np.empty((4, len(found.scores)), np.int64)
+            spell_out(*found[:3], graph.handles(), targets_graph.handles(), block[:3].ravel())
+            ranks, scores = block[2], block[3].view(np.float64)
+            scores[:] = found.scores
+            if first_rank is not None:
+                ranks[:] = np.arange(first_rank, first_rank + len(ranks))
             columns = [
-                graph.labels_of(pairs.sources, "source"),
-                targets_graph.labels_of(pairs.targets, "target"),
-                pl.Series("score", pairs.scores),
+                graph.labels_by_handle(block[0], "source"),
+                targets_graph.labels_by_handle(block[1], "target"),
+                pl.Series("score", scores),
                 pl.Series("rank", ranks),
             ]
             if self.probability is not None:
-                columns.append(pl.Series("probability", self.probability(pairs.scores, ranks)))
+                columns.append(pl.Series("probability", self.probability(scores, ranks)))
             if explainer is not None:
-                columns += self._explanation(*explainer.explain(pairs.sources, pairs.targets))
+                columns += self._explanation(*explainer.explain(found.each_source(), found.targets))
             return pl.DataFrame(columns)
 
         return table
@@ -58,16 +68,24 @@ class EachSource(Task[Ids, pl.DataFrame]):
     listing: Listing
 
     def worker(self) -> Callable[[Ids], pl.DataFrame]:
-        finder, table = Finder(self.search), self.listing.labeller()
+        finder, table = Finder(self.search, PIECE), self.listing.labeller()
 
         def rows(sources: Ids) -> pl.DataFrame:
-            tables = [
-                table(Pairs(found.each_source(), found.targets, found.scores.copy()), found.ranks())
-                for found in finder.pieces(sources)
-            ]
+            tables = [table(found, None) for found in finder.pieces(sources)]
             return tables[0] if len(tables) == 1 else pl.concat(tables, rechunk=False)
 
         return rows
+
+
+@dataclass(frozen=True)
+class Labelling(Task[Found, pl.DataFrame]):
+    """Each source's best targets, when they have been found already."""
+
+    listing: Listing
+
+    def worker(self) -> Callable[[Found], pl.DataFrame]:
+        table = self.listing.labeller()
+        return lambda found: table(found, None)
 
 
 @dataclass(frozen=True)
@@ -92,6 +110,6 @@ class Overall(Task[tuple[int, Pairs], pl.DataFrame]):
                     np.where(turn, targets, sources),
                     np.where(turn, sources, targets),
                 )
-            return table(Pairs(sources, targets, scores), np.arange(rank, rank + len(scores)))
+            return table(Found(sources, np.ones(len(scores), np.int64), targets, scores), rank)
 
         return rows

@@ -11,12 +11,12 @@ from nodesim.errors import ArgumentError, fraction, one_of, whole_number
 from nodesim.formulas import find_measure
 from nodesim.io.load import as_graph
 from nodesim.queries.batches import Plan, Stream
-from nodesim.queries.listing import EachSource, Listing, Overall, Probability
+from nodesim.queries.listing import EachSource, Labelling, Listing, Overall, Probability
 from nodesim.queries.nodes import numbers_of
 from nodesim.schedule import Runner
 from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
 from nodesim.scoring.scorer import Scorer
-from nodesim.scoring.search import Search
+from nodesim.scoring.search import FEW_SOURCES, Search
 
 DEFAULT_K = 10
 BYTES_A_ROW = 32
@@ -160,6 +160,10 @@ def _stream(
         listing = Listing(
             scorer, explain, _probability(probability, search, sources, missing, runner)
         )
+        if k is not None and scorer.measure.family == "entropy" and search.room and len(sources) > FEW_SOURCES:
+            from nodesim.scoring.twins import by_profile
+
+            return Plan(Labelling(listing), by_profile(search, sources, runner))
         if k is not None:
             return Plan(
                 EachSource(search, listing), search.chunks(sources, runner, 200 if explain else 20)

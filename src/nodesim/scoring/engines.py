@@ -18,7 +18,7 @@ from nodesim.arrays import (
 from nodesim.formulas import SUM
 from nodesim.kernels import attachment, overlap, paths
 from nodesim.kernels.lists import add_up_neighbours
-from nodesim.kernels.selection import Rows, Rules
+from nodesim.kernels.selection import LANES, Rows, Rules
 from nodesim.scoring import hubs
 from nodesim.scoring.scorer import Scorer, sizes_of
 
@@ -82,7 +82,10 @@ class OverlapEngine(Engine):
         count = self.scorer.graph.n_nodes
         scratch = overlap.Scratch(
             np.zeros(count),
-            np.empty(count + 1, np.uint32),
+            np.empty(count, np.uint32),
+            np.empty(overlap.BLOCK, np.uint32),
+            np.empty(overlap.BLOCK),
+            np.empty(LANES),
             np.empty(hubs.WORD),
             np.empty(hubs.WORD),
         )
@@ -153,10 +156,10 @@ class EntropyEngine(Engine):
     def kernel(self) -> Kernel:
         from nodesim.kernels import entropy
 
-        depth = 2 + len(self.tree.groups).bit_length()
+        depth = entropy.WIDTH * len(self.tree.groups).bit_length()
         scratch = entropy.Scratch(
             np.empty(entropy.BLOCKS, np.float32),
-            np.empty(entropy.LEAF, np.float32),
+            np.empty(entropy.WIDTH, np.float32),
             np.empty(depth, np.uint32),
             np.empty(depth, np.float32),
         )
@@ -166,8 +169,15 @@ class EntropyEngine(Engine):
         )
 
     def work(self, sources: Ids, k: int) -> Floats | float:
-        distinct = self.ours.count / self.scorer.graph.n_nodes
-        return min(ENTROPY_WORK * distinct, 20.0 * len(self.targets)) + 20.0 * k
+        return min(ENTROPY_WORK, 20.0 * self.ours.count) + 20.0 * k
+
+    def places(self) -> Ids:
+        """A number for each profile of the sources: where it stands in the tree, if it does."""
+        places = np.arange(self.ours.count, dtype=np.uint32)
+        if self.scorer.other is None:
+            places += np.uint32(len(self.tree.groups))
+            places[self.tree.groups] = np.arange(len(self.tree.groups), dtype=np.uint32)
+        return places
 
 
 ENGINES: dict[str, type[Engine]] = {

@@ -23,7 +23,7 @@ HUB_LENGTH = 128  # a shorter list is walked in the time that it takes to set up
 LEAVES = 12  # sorting a list into runs takes about as long as this many walks through it
 
 _NONE = np.empty(0, np.uint64)
-NO_HUBS = Hubs(0, _NONE, _NONE, NO_LINKS.offsets, NO_WEIGHTS, NO_WEIGHTS, NO_LINKS, False)
+NO_HUBS = Hubs(0, _NONE, _NONE, NO_LINKS.offsets, NO_WEIGHTS, NO_WEIGHTS, NO_LINKS, _NONE, False)
 
 
 def index_hubs(scorer: Scorer, walk: Walk) -> Hubs:
@@ -46,7 +46,8 @@ def index_hubs(scorer: Scorer, walk: Walk) -> Hubs:
     crowded = np.bincount(walk.first.ids[walk.first.offsets[leaves]], minlength=len(lengths))
     scanned = flags_at(hubs, len(lengths)) | ((crowded >= LEAVES) & (lengths >= HUB_LENGTH))
     counting = not graph.weighted and scorer.measure.term in ("count", "dot")
-    return Hubs(count, bits, masks, *_runs(walk, np.flatnonzero(scanned)), counting)
+    first_runs, peaks, sizes, runs = _runs(walk, np.flatnonzero(scanned))
+    return Hubs(count, bits, masks, first_runs, peaks, sizes, runs, masks.take(runs.ids), counting)
 
 
 def _runs(

@@ -6,14 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from nodesim.arrays import NO_WEIGHTS, Adjacency, Floats, Ids, Words, unpacked
+from nodesim.arrays import NO_WEIGHTS, Adjacency, Floats, Ids, packed, run_starts
 from nodesim.formulas import SUM, Term
+from nodesim.graph import Graph
 from nodesim.kernels import pairs as kernels
 from nodesim.kernels import paths
 from nodesim.schedule import Runner, Task
 from nodesim.scoring.engines import PathsEngine, spread
 from nodesim.scoring.scorer import Scorer
 
+SORTING_COST, SMALL_BATCH = 20, 20_000  # nodes that a counting sort passes while a pair is sorted
 TERM_ORDER: tuple[Term, ...] = ("dot", "count", "per_size", "per_log_degree")
 
 
@@ -24,7 +26,7 @@ class PairScorer:
         self.scorers, self.drop_edge = scorers, drop_edge
         self.graph = scorers[0].graph
         first, _, last = scorers[0].lists()
-        self._ends = kernels.Ends(first, last, first is last)
+        self._ends = kernels.Ends(first, last)
 
     def scores(self, sources: Ids, targets: Ids) -> list[Floats]:
         """A column for each measure."""
@@ -32,22 +34,24 @@ class PairScorer:
         terms = [term for term in TERM_ORDER if term in map(_term_of, self.scorers)]
         sums = self._shared_sums(terms, sources, targets) if terms else np.zeros(1)
         sizes: dict[bool, tuple[Floats, Floats]] = {}
-        columns = []
-        for scorer in self.scorers:
+        # One allocation is large enough for huge pages, which spares most page faults.
+        columns = list(np.empty((len(self.scorers), len(sources))))
+        for place, scorer in enumerate(self.scorers):
             term, step = _term_of(scorer), scorer.measure.step
             totals = sums[terms.index(term) :] if term else sums
             if scorer.measure.family == "paths":
                 # No path on four distinct nodes uses the pair's own edge, so none is lost.
-                columns.append(self._paths(sources, targets))
+                columns[place] = self._paths(sources, targets)
             elif scorer.measure.family == "entropy":
-                columns.append(self._entropy(sources, targets, lost))
+                columns[place] = self._entropy(sources, targets, lost)
+            elif step == SUM and len(terms) == 1:
+                columns[place] = totals
             elif step == SUM:
-                columns.append(np.ascontiguousarray(totals[:: len(terms)]))
+                columns[place][:] = totals[:: len(terms)]
             else:
                 if scorer.dot not in sizes:
                     sizes[scorer.dot] = self._sizes(scorer, sources, targets, lost)
-                columns.append(np.empty(len(sources)))
-                kernels.finish_all(step, totals, len(terms), *sizes[scorer.dot], columns[-1])
+                kernels.finish_all(step, totals, len(terms), *sizes[scorer.dot], columns[place])
         return columns
 
     def explain(self, sources: Ids, targets: Ids) -> tuple[Ids, Ids]:
@@ -60,9 +64,9 @@ class PairScorer:
             lists, factors = self.graph.outgoing, scorer.path_factors()
             kernels.name_first_steps(lists, factors, self._reach, sources, targets, *out)
         else:
-            by_anchor = _by_anchor(sources, targets)
+            by_anchor = self._groups(sources, targets)
             kernels.name_shared(
-                self._ends, scorer.factors(), scorer.dot, self._scratch, *by_anchor, *out
+                self._ends, scorer.factors(), scorer.dot, self._scratch, by_anchor, *out
             )
         return counts, names
 
@@ -70,8 +74,7 @@ class PairScorer:
     def _scratch(self) -> kernels.Scratch:
         count = self.graph.n_nodes
         return kernels.Scratch(
-            np.zeros(count, np.bool_), np.empty(count), np.empty(count + 1, np.uint32)
-        )
+            np.zeros(count, np.bool_), np.empty(count), np.empty(count + 1, np.uint32), np.empty(count + 1))
 
     @cached_property
     def _reach(self) -> Floats:
@@ -82,6 +85,9 @@ class PairScorer:
         engine = PathsEngine(self.scorers[0], None, False)
         return engine.paths, engine.scratch()
 
+    def _groups(self, sources: Ids, targets: Ids) -> kernels.Groups:
+        return _by_anchor(self.graph, sources, targets, self._ends.first is not self._ends.last)
+
     def _shared_sums(self, terms: list[Term], sources: Ids, targets: Ids) -> Floats:
         scorer = self.scorers[0]
         scaled = [term for term in terms if term.startswith("per_")]
@@ -90,15 +96,16 @@ class PairScorer:
             lambda: np.concatenate([NO_WEIGHTS, *map(scorer.factors, scaled)]),
         )
         wanted = kernels.Terms(len(terms), len(terms) - len(scaled), "dot" in terms, factors)
-        sums = np.empty(len(sources) * len(terms))
-        kernels.add_shared(self._ends, wanted, self._scratch, *_by_anchor(sources, targets), sums)
+        sums = np.zeros(len(sources) * len(terms))
+        kernels.add_shared(self._ends, wanted, self._scratch, self._groups(sources, targets), sums)
         return sums
 
     def _sizes(
         self, scorer: Scorer, sources: Ids, targets: Ids, lost: Floats | None
     ) -> tuple[Floats, Floats]:
-        source_sizes, target_sizes = scorer.sizes()
-        a, b = source_sizes.take(sources), target_sizes.take(targets)
+        a, b = np.empty((2, len(sources)))
+        for sizes, nodes, out in zip(scorer.sizes(), (sources, targets), (a, b), strict=True):
+            kernels.gather(sizes, nodes, out)
         # The arc u→v is in the outgoing list of u and in the incoming list of v.
         if lost is not None and self._ends.first is self.graph.outgoing:
             kernels.shrink_sizes(self._ends.first, sources, targets, lost, scorer.dot, a)
@@ -143,18 +150,12 @@ class PairScorer:
 
 
 def pair_work(scorers: Sequence[Scorer]) -> float:
-    """The steps that a pair takes, if it is an edge: roughly the degree of an edge's lesser end."""
+    """The steps that a pair takes: an edge's lesser end has up to a few times the mean degree."""
     graph = scorers[0].graph
-
-    def typical_degree() -> float:
-        degrees = graph.outgoing.degrees()
-        return float(np.sqrt(degrees).dot(degrees) / max(degrees.sum(), 1)) ** 2
-
-    degree = min(
-        graph.derived("typical degree", typical_degree), 4 * graph.n_edges / max(graph.n_nodes, 1)
-    )
-    three_hops = any(scorer.measure.family == "paths" for scorer in scorers)
-    return 30 + degree + three_hops * 4 * degree * graph.derived("typical degree", typical_degree)
+    degree = 3 * len(graph.outgoing.ids) / max(graph.n_nodes, 1)
+    if any(scorer.measure.family == "paths" for scorer in scorers):
+        return 100 + 10 * degree * degree
+    return 20 + degree
 
 
 def _term_of(scorer: Scorer) -> Term | None:
@@ -163,12 +164,22 @@ def _term_of(scorer: Scorer) -> Term | None:
     return "count" if scorer.measure.term == "dot" and not scorer.dot else scorer.measure.term
 
 
-def _by_anchor(sources: Ids, targets: Ids) -> tuple[Words, Ids]:
-    """The pairs' sorted keys, and the other end of each."""
-    keys = np.empty(len(sources), np.uint64)
-    kernels.anchor_keys(sources, targets, keys)
-    keys.sort()
-    return keys, np.maximum(sources, targets).take(unpacked(keys)[1] & np.uint32(kernels.LOW))
+def _by_anchor(graph: Graph, sources: Ids, targets: Ids, one_way: bool) -> kernels.Groups:
+    """With `one_way`, an anchor's list depends on which end it is, so it has two groups."""
+    buckets, partners = np.minimum(sources, targets), np.maximum(sources, targets)
+    if one_way:
+        buckets = 2 * buckets + (targets < sources)
+    if len(buckets) * SORTING_COST < graph.n_nodes + SMALL_BATCH:
+        order = np.argsort(buckets)
+        firsts = np.flatnonzero(run_starts(buckets[order]))
+        used, keys = buckets[order[firsts]], packed(partners[order], order)
+    else:
+        starts, keys = np.zeros((1 + one_way) * graph.n_nodes + 2, np.uint32), np.empty(len(buckets), np.uint64)
+        kernels.sort_into_buckets(buckets, partners, starts, keys)
+        used = np.flatnonzero(starts[1:-1] > starts[:-2]).astype(np.uint32)
+        firsts = starts.take(used)
+    bounds = np.concatenate([firsts, [len(keys)]], dtype=np.int64)
+    return kernels.Groups(used >> one_way, (used & one_way) == 1, bounds, keys)
 
 
 def weigh(lists: Adjacency, sources: Ids, targets: Ids) -> Floats:

@@ -21,9 +21,9 @@ from nodesim.arrays import (
     Ints,
     ranges,
 )
-from nodesim.kernels.selection import Rows, Rules
+from nodesim.kernels.selection import START, Rows, Rules
 from nodesim.schedule import Runner
-from nodesim.scoring.engines import ENGINES, Engine, EntropyEngine
+from nodesim.scoring.engines import ENGINES, Engine
 from nodesim.scoring.scorer import Scorer
 
 PIECE = 2**16  # rows at a time: 0.8 MB, so that whoever takes them finds them in the cache
@@ -131,55 +131,18 @@ class Finder:
         size = search.room + 1 + min(piece or PIECE, (search.room + 1) * search.n_sources)
         barred = np.zeros(scorer.target_graph.n_nodes, np.uint32)
         self._rows = Rows(
-            np.empty(size, np.uint32), np.empty(size), barred, np.empty(1), np.empty(3, np.int64)
+            np.empty(size, np.uint32), np.empty(size), barred, np.empty(1), np.zeros(4, np.int64)
         )
 
     def pieces(self, sources: Ids) -> Iterator[Found]:
         """At least one piece. `self.floor` may be raised between pieces."""
         if not len(sources):
             yield Found(sources, np.empty(0, np.int64), NO_IDS, NO_WEIGHTS)
-        elif self._twins_share():
-            yield self._by_twins(sources)
-        else:
-            yield from self._run(self._rules, self._rows, sources)
-
-    def _run(self, rules: Rules, rows: Rows, sources: Ids) -> Iterator[Found]:
-        counts = np.empty(len(sources), np.int64)
+            return
+        counts, rows = np.empty(len(sources), np.int64), self._rows
         while len(sources):
-            rows.state[:] = 0
-            done = self._kernel(Rules(*rules[:-3], *self.floor), rows, sources, counts)
-            used = rows.state[0]
+            rows.state[START] = 0
+            done = self._kernel(Rules(*self._rules[:-3], *self.floor), rows, sources, counts)
+            used = rows.state[START]
             yield Found(sources[:done], counts[:done], rows.targets[:used], rows.scores[:used])
             sources, counts = sources[done:], counts[done:]
-
-    def _twins_share(self) -> bool:
-        search = self.search
-        return isinstance(search.engine, EntropyEngine) and search.ranked and not search.unlinked
-
-    def _by_twins(self, sources: Ids) -> Found:
-        """Search once for each profile, for one target more, and take each source out again."""
-        from nodesim.kernels.entropy import hand_out
-
-        assert isinstance(self.search.engine, EntropyEngine)
-        groups = self.search.engine.ours.group_of[sources]
-        _, firsts, kinds = np.unique(groups, return_index=True, return_inverse=True)
-        k, with_self = self._rules.k, self._rules.with_self
-        size = (k + 1) * len(firsts)
-        rows = self._rows._replace(targets=np.empty(size, np.uint32), scores=np.empty(size))
-        (shared,) = self._run(self._rules._replace(k=k + 1, with_self=True), rows, sources[firsts])
-        counts = np.empty(len(sources), np.int64)
-        targets, scores = np.empty(k * len(sources), np.uint32), np.empty(k * len(sources))
-        ends = np.cumsum(shared.counts)
-        used = hand_out(
-            ends,
-            shared.targets,
-            shared.scores,
-            kinds,
-            sources,
-            k,
-            with_self,
-            counts,
-            targets,
-            scores,
-        )
-        return Found(sources, counts, targets[:used], scores[:used])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nodesim.arrays import NO_WEIGHTS, Adjacency, Ids, offsets_of, packed, unpacked
-from nodesim.kernels.entropy import BLOCK_ENDS, BLOCKS, LEAF, Tree, sketch_all
+from nodesim.kernels.entropy import BLOCK_ENDS, BLOCKS, WIDTH, Tree, sketch_all
 from nodesim.scoring.profiles import Profiled
 
 SAMPLE = 32  # points that are enough to see in which block a box is widest
@@ -25,26 +25,35 @@ def plant(profiled: Profiled, targets: Ids) -> Tree:
 
     # Repeating the first few profiles gives all boxes of a level one size, and so lets NumPy
     # split a whole level at once. The repeats are struck out afterwards.
-    leaves = 1 << ((len(groups) - 1) // LEAF).bit_length()
+    leaves = 1 << ((len(groups) - 1) // WIDTH).bit_length()
     width = -(-len(groups) // leaves)
     order = _split(np.nan_to_num(sketches), leaves, width)
     points = sketches.take(order, axis=0, mode="wrap")
-
-    slots = np.full((leaves, BLOCKS, LEAF), np.inf, np.float32)
-    slots[:, :, :width] = points.transpose(0, 2, 1)
-    slots[:, 0, :width][order >= len(groups)] = np.inf
-    leaf_groups = np.zeros((leaves, LEAF), np.uint32)
+    pages = _paged(points)
+    pages[:, 0, :width][order >= len(groups)] = np.inf
+    leaf_groups = np.zeros((leaves, WIDTH), np.uint32)
     leaf_groups[:, :width] = groups.take(order, mode="wrap")
 
     # NaN spreads upwards: a box knows nothing of a block that one of its profiles lacks.
-    boxes = np.zeros((2 * leaves, 2, BLOCKS), np.float32)
-    for edge, extreme in enumerate((np.minimum, np.maximum)):
-        level = extreme.reduce(points, axis=1)
-        while len(level) > 1:
-            boxes[len(level) : 2 * len(level), edge] = level
-            level = extreme(level[::2], level[1::2])
+    low = high = points
+    lows, highs, first_children, first = [pages[:0]], [pages[:0]], [np.empty(0, np.int64)], 0
+    while len(low) > 1:
+        count, shape = len(low), (-1, min(WIDTH, len(low)), BLOCKS)
+        low, high = low.min(axis=1).reshape(shape), high.max(axis=1).reshape(shape)
+        lows.append(_paged(low))
+        highs.append(_paged(high))
+        first_children.append(np.arange(first, first + count, WIDTH))
+        first += count
+    boxes = (np.concatenate(levels).ravel() for levels in (lows, highs, first_children))
     grouped = Adjacency(offsets_of(repeats), members.copy(), NO_WEIGHTS)
-    return Tree(boxes.ravel(), slots.ravel(), leaf_groups.ravel(), grouped, profiled.profiles)
+    return Tree(pages.ravel(), leaf_groups.ravel(), *boxes, grouped, profiled.profiles)
+
+
+def _paged(entries: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Pages with a row for each block, filled up with entries that are infinitely far away."""
+    pages = np.full((len(entries), BLOCKS, WIDTH), np.inf, np.float32)
+    pages[:, :, : entries.shape[1]] = entries.transpose(0, 2, 1)
+    return pages
 
 
 def _split(points: NDArray[np.float32], leaves: int, width: int) -> NDArray[np.int64]:
