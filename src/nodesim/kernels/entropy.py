@@ -13,8 +13,6 @@ import numpy as np
 
 from nodesim.arrays import (
     Adjacency,
-    Floats,
-    FloatsOut,
     Ids,
     IdsOut,
     Ints,
@@ -22,16 +20,23 @@ from nodesim.arrays import (
     Singles,
     SinglesOut,
 )
-from nodesim.kernels.jit import helper, highest_bit, kernel
+from nodesim.arrays import NO_NODE
+from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours
+from nodesim.kernels.machine import (prefetch,
+    LANES,
+    highest_bit,
+    lanes_above,
+)
 from nodesim.kernels.profiles import Profiles, similarity
-from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer
+from nodesim.kernels.selection import BAR_NODE, COUNT, Rows, Rules, beats, begin, end, has_room, offer
 
 BLOCK_ENDS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 80, 144, 272])
 BLOCKS = len(BLOCK_ENDS)
-WIDTH = 32  # entries on a page, which vector instructions compare at once
+WIDTH = 2 * LANES  # entries on a page, which vector instructions compare at once
 PAGE = BLOCKS * WIDTH
 IN_ORDER = 4  # only the nearest few children need to be visited in order
+HOPE = 1.3
 ROUNDING = 1e-6  # well above the error of a distance between sketches in single precision
 ZERO = np.float32(0)
 
@@ -88,45 +93,75 @@ def search(
     sources: Ids,
     counts: IntsOut,
 ) -> int:
-    stack, stacked, distances = scratch.stack, scratch.stack_distances, scratch.distances
-    leaves = len(tree.groups) // WIDTH
+    usual = 1.0  # 1 − S at the k-th place, for the last few sources
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
         u = np.int64(sources[i])
-        limit = begin(rules, rows, u)
-        filled = _sketch(ours, np.int64(group_of[u]), ends, scratch.sketch)
-        reach, depth = _reach(rows), 1
-        stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
-        while depth:
-            depth -= 1
-            page = np.int64(stack[depth])
-            if stacked[depth] > reach:
-                continue
-            if page >= leaves:
-                start = (page - leaves) * PAGE
-                _to_boxes(scratch.sketch, filled, tree.lows[start:], tree.highs[start:], distances)
-                depth = _push(scratch, depth, tree.first_children[page - leaves], reach)
-                continue
-            _to_points(scratch.sketch, filled, tree.sketches[page * PAGE :], distances)
-            slots = _within(distances, reach)
-            while slots:
-                slot = highest_bit(slots)
-                slots ^= np.uint64(1) << slot
-                if distances[slot] > reach:
-                    continue
-                group = np.int64(tree.groups[np.uint64(page * WIDTH) + slot])
-                most = 1 - rows.bar[0] + 1e-12
-                score = similarity(ours, np.int64(group_of[u]), tree.profiles, group, most)
-                if score < rows.bar[0]:
-                    continue
-                for v in neighbours(tree.members, group):
-                    if v >= limit or not beats(rows, score, np.int64(v)):
-                        break
-                    offer(rules, rows, u, np.int64(v), score)
-                reach = _reach(rows)
+        group = np.int64(group_of[u])
+        filled = _sketch(ours, group, ends, scratch.sketch)
+        # A guess at the final bar saves the work of raising it. If it was too high, try again.
+        guess = HOPE * usual + 1e-5 if rules.ranked else math.inf
+        while True:
+            limit = begin(rules, rows, u)
+            guessing = guess < 1 and 1 - guess > rules.floor
+            if guessing:
+                rows.bar[0], rows.state[BAR_NODE] = 1 - guess, NO_NODE
+            _descend(ours, group, filled, tree, scratch, rules, rows, u, limit)
+            if not guessing or rows.state[COUNT] == rules.k:
+                break
+            guess *= 2 if rows.state[COUNT] > 2 else 4
+        usual = (usual + 1 - rows.bar[0]) / 2 if i else 1 - rows.bar[0]
+        usual = min(usual, 1.0, 3 * (1 - rows.bar[0]))
         counts[i] = end(rules, rows)
     return len(sources)
+
+
+@helper
+def _descend(
+    ours: Profiles,
+    own: int,
+    filled: int,
+    tree: Tree,
+    scratch: Scratch,
+    rules: Rules,
+    rows: Rows,
+    u: int,
+    limit: int,
+) -> None:
+    """Offer every target that may meet the bar, from the nearest pages on."""
+    stack, stacked, distances = scratch.stack, scratch.stack_distances, scratch.distances
+    leaves, reach, depth = len(tree.groups) // WIDTH, _reach(rows), 1
+    stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
+    while depth:
+        depth -= 1
+        page = np.int64(stack[depth])
+        if stacked[depth] > reach:
+            continue
+        if page >= leaves:
+            start = (page - leaves) * PAGE
+            _to_boxes(scratch.sketch, filled, tree.lows[start:], tree.highs[start:], distances)
+            depth = _push(scratch, depth, tree.first_children[page - leaves], reach)
+            continue
+        if depth:
+            for line in range(0, filled * WIDTH, 16):
+                prefetch(tree.sketches, stack[depth - 1] * PAGE + line)
+        _to_points(scratch.sketch, filled, tree.sketches[page * PAGE :], distances)
+        slots = _within(distances, reach)
+        while slots:
+            slot = highest_bit(slots)
+            slots ^= np.uint64(1) << slot
+            if distances[slot] > reach:
+                continue
+            group = np.int64(tree.groups[np.uint64(page * WIDTH) + slot])
+            score = similarity(ours, own, tree.profiles, group, 1 - rows.bar[0] + 1e-12)
+            if score < rows.bar[0]:
+                continue
+            for v in neighbours(tree.members, group):
+                if v >= limit or not beats(rows, score, np.int64(v)):
+                    break
+                offer(rules, rows, u, np.int64(v), score)
+            reach = _reach(rows)
 
 
 @helper
@@ -148,10 +183,8 @@ def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> 
 
 @helper
 def _within(distances: Singles, reach: np.float32) -> np.uint64:
-    slots = np.uint32(0)
-    for slot in range(len(distances)):
-        slots |= np.uint32(distances[slot] <= reach) << np.uint32(slot)
-    return np.uint64(np.uint32(slots))
+    beyond = lanes_above(distances, 0, reach) | lanes_above(distances, LANES, reach) << np.uint64(LANES)
+    return beyond ^ np.uint64(2**WIDTH - 1)
 
 
 @helper

@@ -16,9 +16,6 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,6 +36,11 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a compilation ha
 def helper(function: Function) -> Function:
     """Compile a function into the kernels that call it."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def rare_helper(function: Function) -> Function:
+    """A helper that is not worth the time that it takes to compile a copy into each caller."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def view_helper(function: Function) -> Function:
@@ -113,46 +115,3 @@ def _arrays(hint: Any, path: tuple[int, ...]) -> list[tuple[tuple[int, ...], np.
     return [a for place, field in enumerate(_fields(hint)) for a in _arrays(field, (*path, place))]
 
 
-@intrinsic
-def count_bits(context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
-
-
-@intrinsic
-def highest_bit(context: Any, word: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        zeros = builder.ctlz(args[0], cgutils.true_bit)
-        return builder.sub(zeros.type(63), zeros)
-
-    return numba.uint64(numba.uint64), generate
-
-
-@intrinsic
-def prefetch(context: Any, array: Any, index: Any) -> Any:
-    """Start to load array[index] into the cache. Any index is safe."""
-
-    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = target.make_array(array)(target, builder, args[0]).data
-        address = builder.gep(data, [target.cast(builder, args[1], index, numba.int64)])
-        read, keep_everywhere, as_data = map(cgutils.int32_t, (0, 3, 1))
-        arguments = [builder.bitcast(address, cgutils.voidptr_t), read, keep_everywhere, as_data]
-        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind), arguments)
-        return target.get_dummy_value()
-
-    return numba.void(array, index), generate
-
-
-@intrinsic
-def keep_rolled(context: Any) -> Any:
-    """Put this in a loop over a short list, to stop LLVM from unrolling it.
-
-    An unrolled loop has a second one for the remainder, and so a second exit to mispredict. This
-    is an empty piece of assembly, which LLVM takes for a call.
-    """
-
-    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
-        return target.get_dummy_value()
-
-    return numba.void(), generate

@@ -4,7 +4,10 @@ import numpy as np
 
 from nodesim import formulas
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, Ints, IntsOut
-from nodesim.kernels.jit import helper, kernel, prefetch, view_helper
+from nodesim.kernels.jit import helper, kernel, view_helper
+from nodesim.kernels.machine import (
+    prefetch,
+)
 
 finish = helper(formulas.finish)
 

@@ -18,12 +18,31 @@ import numpy as np
 
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, Ints, IntsOut, Words
 from nodesim.formulas import SUM, TINY
-from nodesim.kernels.jit import count_bits, helper, highest_bit, keep_rolled, kernel, prefetch
+from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import finish, lower_bound, neighbours, share, weight_at
-from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer, offer_all
+from nodesim.kernels.machine import (
+    LANES,
+    count_bits,
+    highest_bit,
+    keep_rolled,
+    lanes_above,
+    lowest_bit,
+    prefetch,
+)
+from nodesim.kernels.selection import (
+    Rows,
+    Rules,
+    beats,
+    begin,
+    end,
+    first_bits,
+    has_room,
+    offer,
+    offer_all,
+)
 
 SLACK = 1 + 1e-9  # lifts a bound clear of any rounding in the score that it bounds
-FIRST_BLOCK, BLOCK = 128, 1024
+FIRST_BLOCK, BLOCK = 144, 1152
 CACHED_ENTRIES = 100_000
 ONE = np.uint64(1)
 
@@ -176,20 +195,23 @@ def _offer_met(
     if len(rules.links.offsets):
         for v in neighbours(rules.links, u):
             sums[v] = 0.0
-    hopeless, first, block = 0.0, 0, FIRST_BLOCK
+    met, hopeless, first, block = scratch.met, 0.0, 0, FIRST_BLOCK
     while first < paths:
         if first or rules.floor > TINY:
             hopeless = _hopeless(walk, size, from_hubs, rows.bar[0], hopeless)
-        count, last = np.uint64(0), min(first + block, paths)
+        count = min(block, paths - first)
         if paths == limit:  # more paths than nodes: looking at every node is less work
-            for node in range(np.uint64(first), np.uint64(last)):
-                count = _take_sum(sums, node, hopeless, targets, scores, count)
+            for i in range(np.uint64(count)):
+                node = np.uint64(first) + i
+                met[i], scores[i], sums[node] = node, sums[node], 0.0
         else:
-            for path in range(np.uint64(first), np.uint64(last)):
+            met = scratch.met[first:]
+            for i in range(np.uint64(count)):
                 keep_rolled()
-                count = _take_sum(sums, scratch.met[path], hopeless, targets, scores, count)
-        first, block = last, min(2 * block, BLOCK)
-        left = np.int64(count)
+                v = met[i]
+                scores[i], sums[v] = sums[v], 0.0
+        left = _keep_hopeful(met, targets, scores, count, hopeless)
+        first, block = first + count, min(2 * block, BLOCK)
         if mask:
             for i in range(left):
                 keep_rolled()
@@ -204,14 +226,20 @@ def _offer_met(
 
 
 @helper
-def _take_sum(
-    sums: FloatsOut, v: int, hopeless: float, targets: IdsOut, totals: FloatsOut, count: np.uint64
-) -> np.uint64:
-    """Write the target down in any case, and keep it if it has hope: no branch to mispredict."""
-    total = sums[v]
-    sums[v] = 0.0
-    targets[count], totals[count] = v, total
-    return count + np.uint64(total > hopeless)
+def _keep_hopeful(met: Ids, targets: IdsOut, totals: FloatsOut, count: int, hopeless: float) -> int:
+    """This also drops repeats, whose sums were 0 by their turn."""
+    kept = np.uint64(0)
+    for first in range(0, count, 3 * LANES):
+        bits = np.uint64(0)
+        for part in range(0, 3 * LANES, LANES):
+            bits |= lanes_above(totals, first + part, hopeless) << np.uint64(part)
+        bits &= first_bits(count - first)
+        while bits:
+            i = np.uint64(first) + lowest_bit(bits)
+            bits &= bits - ONE
+            targets[kept], totals[kept] = met[i], totals[i]
+            kept += ONE
+    return np.int64(kept)
 
 
 @helper

@@ -9,9 +9,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import Adjacency, Flags, FlagsOut, Ints, Floats, FloatsOut, Ids, IdsOut, Words, WordsOut
-from nodesim.kernels.jit import helper, highest_bit, keep_rolled, kernel, prefetch
+from nodesim.arrays import (
+    Adjacency,
+    Flags,
+    FlagsOut,
+    Floats,
+    FloatsOut,
+    Ids,
+    IdsOut,
+    Ints,
+    Words,
+    WordsOut,
+)
+from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import entry_of, finish, neighbours, share, weight_at
+from nodesim.kernels.machine import (
+    highest_bit,
+    keep_rolled,
+    prefetch,
+)
 
 SEARCH_COST = 24  # marks that can be set and cleared in the time of one binary search
 SHOWN = 5  # the shared neighbours that an explanation names

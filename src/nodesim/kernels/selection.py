@@ -9,13 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import NO_NODE, Adjacency, Flags, Floats, FloatsOut, IdsOut, IntsOut
-from nodesim.kernels.jit import helper, keep_rolled
+from nodesim.arrays import NO_NODE, Adjacency, Flags, Floats, FloatsOut, Ids, IdsOut, IntsOut
+from nodesim.formulas import TINY
+from nodesim.kernels.jit import helper, rare_helper
 from nodesim.kernels.lists import neighbours
+from nodesim.kernels.machine import (
+    LANES,
+    count_bits,
+    keep_rolled,
+    lanes_above,
+    lanes_at_least,
+    lanes_below,
+    lowest_bit,
+)
 
 IN_ORDER_UP_TO = 48  # measured on social graphs: beyond this, a heap is faster than insertion
-RANKED_AT_ONCE = 32  # comparing all with all takes no branch, and up to here beats insertion
-LANES = 16
+ONE = np.uint64(1)
 START, COUNT, BAR_NODE, VISIT = range(4)
 
 
@@ -97,7 +106,7 @@ def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
         if count + 1 == k:
             _make_heap(targets[start : start + k], scores[start : start + k])
     else:
-        _sink(targets[start : start + k], scores[start : start + k], 0, v, score)
+        _sink(targets[start : start + k], scores[start : start + k], np.int64(0), v, score)
     if count + 1 >= k:
         rows.bar[0], rows.state[BAR_NODE] = scores[worst], targets[worst]
     rows.state[COUNT] = min(count + 1, k)
@@ -105,67 +114,96 @@ def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
 
 @helper
 def offer_all(
-    rules: Rules, rows: Rows, u: int, targets: IdsOut, scores: FloatsOut, offered: int, lanes: FloatsOut
+    rules: Rules, rows: Rows, u: int, targets: IdsOut, scores: FloatsOut, count: int, lanes: FloatsOut
 ) -> None:
-    """Offer distinct targets that `begin` has not barred, with few branches. Spoils the arrays."""
-    start, held, k = rows.state[START], rows.state[COUNT], rules.k
-    plain = rules.all_mirrored or not len(rules.mirrored)
-    bar, bar_node = rows.bar[0], rows.state[BAR_NODE]
-    if plain and held < k <= LANES and offered >= 2 * LANES:
-        least = _score_that_k_reach(scores[:offered], k, lanes)
-        if least > bar:
-            bar, bar_node = least, NO_NODE
-    count = np.uint64(0)
-    for i in range(offered):
-        keep_rolled()
-        v, score = targets[i], scores[i]
-        targets[count], scores[count] = v, score
-        count += np.uint64(_worse(bar, bar_node, score, v))
-    left = np.int64(count)
+    """Offer `count` distinct targets that `begin` has not barred, with few branches.
 
-    done = 0
-    if plain and not held and k <= IN_ORDER_UP_TO:
-        done = min(left, RANKED_AT_ONCE)
-        for i in range(done):
-            v, score, place = targets[i], scores[i], 0
-            for group in range(0, done, 8):
-                for j in range(np.uint64(group), np.uint64(group) + np.uint64(8)):
-                    place += _worse(score, v, scores[j], targets[j]) & (j < np.uint64(done))
-            slot = np.uint64(start + min(place, k))  # one past the last place is scratch
-            rows.targets[slot], rows.scores[slot] = v, score
-            rows.barred[v] = rows.state[VISIT]
-        rows.state[COUNT] = min(done, k)
-        if done >= k:
-            rows.bar[0], rows.state[BAR_NODE] = rows.scores[start + k - 1], rows.targets[start + k - 1]
-    elif plain and k > IN_ORDER_UP_TO and held + left < k:
-        done = left
+    Spoils the two arrays, which must have 2 * LANES to spare.
+    """
+    start, held, k = rows.state[START], rows.state[COUNT], rules.k
+    done, plain = 0, rules.all_mirrored or not len(rules.mirrored)
+    if plain and k > IN_ORDER_UP_TO and held + count < k:
+        count = done = _keep_better(targets, scores, count, rows.bar[0], rows.state[BAR_NODE])
         free_targets, free_scores = rows.targets[start + held :], rows.scores[start + held :]
-        for i in range(left):
+        for i in range(count):
+            keep_rolled()
             free_targets[i], free_scores[i] = targets[i], scores[i]
             rows.barred[targets[i]] = rows.state[VISIT]
-        rows.state[COUNT] = held + left
-    for i in range(done, left):
-        if beats(rows, scores[i], np.int64(targets[i])):
-            offer(rules, rows, u, np.int64(targets[i]), scores[i])
+        rows.state[COUNT] = held + count
+    elif plain and not held and k <= LANES and rules.floor <= TINY:
+        if count > 2 * LANES:
+            count = _keep_better(targets, scores, count, _reached_by(k, scores, count, lanes), np.int64(NO_NODE))
+        done = min(count, 2 * LANES)
+        _rank(rows, k, targets, scores, done)
+    for first in range(done, count, LANES):
+        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE]) & first_bits(count - first)
+        while bits:
+            i = np.uint64(first) + lowest_bit(bits)
+            bits &= bits - ONE
+            if beats(rows, scores[i], np.int64(targets[i])):
+                offer(rules, rows, u, np.int64(targets[i]), scores[i])
 
 
 @helper
-def _score_that_k_reach(scores: Floats, k: int, lanes: FloatsOut) -> float:
+def first_bits(count: int) -> np.uint64:
+    return (ONE << np.uint64(min(count, 63))) - ONE
+
+
+@helper
+def _better(targets: Ids, scores: Floats, first: int, score: float, v: int) -> np.uint64:
+    """A bit for each of LANES targets that is better than v with this score."""
+    tied = lanes_at_least(scores, first, score) & lanes_below(targets, first, np.uint32(min(v, NO_NODE)))
+    return lanes_above(scores, first, score) | tied
+
+
+@helper
+def _keep_better(targets: IdsOut, scores: FloatsOut, count: int, score: float, v: int) -> int:
+    kept = np.uint64(0)
+    for first in range(0, count, 2 * LANES):
+        bits = _better(targets, scores, first, score, v)
+        bits |= _better(targets, scores, first + LANES, score, v) << np.uint64(LANES)
+        bits &= first_bits(count - first)
+        while bits:
+            i = np.uint64(first) + lowest_bit(bits)
+            bits &= bits - ONE
+            targets[kept], scores[kept] = targets[i], scores[i]
+            kept += ONE
+    return np.int64(kept)
+
+
+@helper
+def _reached_by(k: int, scores: Floats, count: int, lanes: FloatsOut) -> float:
     """Deal the scores into lanes. The k-th best of the lanes' bests leaves few more than k."""
     for lane in range(LANES):
-        lanes[lane] = scores[lane]
-    for first in range(LANES, len(scores) - LANES + 1, LANES):
-        dealt = scores[first:]
-        for lane in range(LANES):
-            lanes[lane] = dealt[lane] if dealt[lane] > lanes[lane] else lanes[lane]
+        best = 0.0
+        for i in range(np.uint64(lane), np.uint64(count // LANES * LANES), np.uint64(LANES)):
+            keep_rolled()
+            best = scores[i] if scores[i] > best else best
+        lanes[lane] = best
     least = 0.0
     for lane in range(LANES):
         keep_rolled()
-        reached = 0
-        for other in range(LANES):
-            reached += lanes[other] >= lanes[lane]
-        least = max(least, lanes[lane] * (reached >= k))
+        reached = lanes[lane] * (count_bits(lanes_at_least(lanes, 0, lanes[lane])) >= k)
+        least = reached if reached > least else least
     return least
+
+
+@helper
+def _rank(rows: Rows, k: int, targets: Ids, scores: Floats, count: int) -> None:
+    """Hold the best k of up to 2 * LANES targets: each one's place is the number that beat it."""
+    start, present = rows.state[START], first_bits(count)
+    for i in range(count):
+        keep_rolled()
+        v, score = np.int64(targets[i]), scores[i]
+        bits = _better(targets, scores, np.int64(0), score, v)
+        if count > LANES:
+            bits |= _better(targets, scores, np.int64(LANES), score, v) << np.uint64(LANES)
+        slot = np.uint64(start + min(count_bits(bits & present), k))  # one past the last is scratch
+        rows.targets[slot], rows.scores[slot] = v, score
+        rows.barred[targets[i]] = rows.state[VISIT]
+    rows.state[COUNT] = min(count, k)
+    if count >= k:
+        rows.bar[0], rows.state[BAR_NODE] = rows.scores[start + k - 1], rows.targets[start + k - 1]
 
 
 @helper
@@ -173,12 +211,7 @@ def end(rules: Rules, rows: Rows) -> int:
     """Close the current source's targets, and count them."""
     start, count = rows.state[START], rows.state[COUNT]
     if rules.ranked and rules.k > IN_ORDER_UP_TO:
-        targets, scores = rows.targets[start : start + count], rows.scores[start : start + count]
-        _make_heap(targets, scores)
-        for last in range(count - 1, 0, -1):
-            v, score = targets[last], scores[last]
-            targets[last], scores[last] = targets[0], scores[0]
-            _sink(targets[:last], scores[:last], 0, v, score)
+        _heap_sort(rows.targets[start : start + count], rows.scores[start : start + count])
     rows.state[START] = start + count
     return count
 
@@ -188,13 +221,22 @@ def _worse(score: float, v: int, other_score: float, other: int) -> bool:
     return (score < other_score) | ((score == other_score) & (v > other))
 
 
-@helper
+@rare_helper
+def _heap_sort(targets: IdsOut, scores: FloatsOut) -> None:
+    _make_heap(targets, scores)
+    for last in range(len(targets) - 1, 0, -1):
+        v, score = np.int64(targets[last]), scores[last]
+        targets[last], scores[last] = targets[0], scores[0]
+        _sink(targets[:last], scores[:last], np.int64(0), v, score)
+
+
+@rare_helper
 def _make_heap(targets: IdsOut, scores: FloatsOut) -> None:
     for place in range(len(targets) // 2 - 1, -1, -1):
-        _sink(targets, scores, place, targets[place], scores[place])
+        _sink(targets, scores, place, np.int64(targets[place]), scores[place])
 
 
-@helper
+@rare_helper
 def _sink(targets: IdsOut, scores: FloatsOut, place: int, v: int, score: float) -> None:
     """Put a target at `place` or below it, in a heap that has the worst on top."""
     while 2 * place + 1 < len(targets):

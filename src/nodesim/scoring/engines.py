@@ -18,7 +18,8 @@ from nodesim.arrays import (
 from nodesim.formulas import SUM
 from nodesim.kernels import attachment, overlap, paths
 from nodesim.kernels.lists import add_up_neighbours
-from nodesim.kernels.selection import LANES, Rows, Rules
+from nodesim.kernels.machine import LANES
+from nodesim.kernels.selection import Rows, Rules
 from nodesim.scoring import hubs
 from nodesim.scoring.scorer import Scorer, sizes_of
 
@@ -83,8 +84,8 @@ class OverlapEngine(Engine):
         scratch = overlap.Scratch(
             np.zeros(count),
             np.empty(count, np.uint32),
-            np.empty(overlap.BLOCK, np.uint32),
-            np.empty(overlap.BLOCK),
+            np.empty(overlap.BLOCK + 3 * LANES, np.uint32),
+            np.empty(overlap.BLOCK + 3 * LANES),
             np.empty(LANES),
             np.empty(hubs.WORD),
             np.empty(hubs.WORD),

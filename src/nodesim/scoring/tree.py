@@ -27,7 +27,9 @@ def plant(profiled: Profiled, targets: Ids) -> Tree:
     # split a whole level at once. The repeats are struck out afterwards.
     leaves = 1 << ((len(groups) - 1) // WIDTH).bit_length()
     width = -(-len(groups) // leaves)
-    order = _split(np.nan_to_num(sketches), leaves, width)
+    # For the splits, a block that a profile lacks counts as the smallest that any has.
+    smallest = np.nan_to_num(np.fmin.reduce(sketches[:: 1 + len(sketches) // 1000]))
+    order = _split(np.where(np.isnan(sketches), smallest, sketches), leaves, width)
     points = sketches.take(order, axis=0, mode="wrap")
     pages = _paged(points)
     pages[:, 0, :width][order >= len(groups)] = np.inf
@@ -62,7 +64,7 @@ def _split(points: NDArray[np.float32], leaves: int, width: int) -> NDArray[np.i
     while len(order) < leaves:
         size, wrapped = order.shape[1], order % len(points)
         sample = points[wrapped[:, :: max(1, size // SAMPLE)].T]
-        widest = (sample.max(axis=0) - sample.min(axis=0)).argmax(axis=1)
+        widest = sample.var(axis=0).argmax(axis=1)
         values = points.ravel().take(wrapped * BLOCKS + widest[:, None])
         halves = np.argpartition(values, size // 2, axis=1)
         order = np.take_along_axis(order, halves, axis=1).reshape(-1, size // 2)
