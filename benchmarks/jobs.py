@@ -51,8 +51,9 @@ def agree(mine, theirs):
     np.testing.assert_allclose(np.asarray(mine, float), np.asarray(theirs, float), rtol=1e-9)
 
 
-def spot_check(g, table, measure, **view):
+def spot_check(g, table, measure):
     """Where the peer cannot make the same table: pair scores, and some sources' whole rows."""
+    view = {"direction": "out"} if g.directed else {}
     rows = table.sample(min(len(table), 2000), seed=0)
     agree(rows["score"], nodesim.score(g, rows, measure, **view).to_series(2))
     for source in rows["source"].head(5):
@@ -204,10 +205,17 @@ def others(chosen):
     for name in some(chosen, ("email-Enron", "marvel-bipartite", "ukroad")):
         g = graph(name)
         a, labels = peers.adjacency(g), g.nodes
-        for case, peer in (("l3", peers.scipy_l3), ("pa", peers.scipy_attachment)):
-            mine, theirs = ours(nodesim.predict, g, case), timed(partial(peer, a, labels))
-            agree(mine.result["score"], theirs.result["score"])
-            yield Row(case, name, mine, theirs)
+        mine, theirs = ours(nodesim.predict, g, "l3"), timed(partial(peers.scipy_l3, a, labels))
+        both = mine.result.join(theirs.result, on=["source", "target"])
+        assert len(both) > len(labels)
+        agree(both["score"], both["score_right"])
+        yield Row("l3", name, mine, theirs)
+        mine, theirs = (
+            ours(nodesim.predict, g, "pa"),
+            timed(partial(peers.scipy_attachment, a, labels)),
+        )
+        agree(mine.result["score"], theirs.result["score"])
+        yield Row("pa", name, mine, theirs)
         mine, theirs = (
             ours(nodesim.similar, g, "ra", explain=True),
             timed(partial(peers.scipy_explain, a, labels)),

@@ -102,31 +102,12 @@ def networkx_top(graph, node, k=10):
     return sorted((score for _, _, score in rows), reverse=True)[:k]
 
 
-def dense_best(block, first, k):
-    """The k best of each row of a dense block, in order."""
-    columns = np.argpartition(block, -k, axis=1)[:, -k:]
-    scores = np.take_along_axis(block, columns, axis=1)
-    order = np.argsort(-scores, axis=1)
-    columns, scores = (np.take_along_axis(x, order, axis=1).ravel() for x in (columns, scores))
-    rows = np.repeat(np.arange(first, first + len(block)), k)
-    return rows[scores > 0], columns[scores > 0], scores[scores > 0]
-
-
 def scipy_l3(a, labels, k=10):
-    """For unlinked pairs every walk of three steps is a path."""
-    size = a.shape[0]
-    step, half = (
-        max(1, BLOCK_ENTRIES // size // 4),
-        scaled(a, np.maximum(np.diff(a.indptr), 1) ** -0.5),
-    )
-    parts = []
-    for first in range(0, size, step):
-        own = a[first : first + step]
-        block = (half[first : first + step] @ half @ a).toarray()
-        block[own.nonzero()] = 0
-        block[np.arange(len(block)), np.arange(first, first + len(block))] = 0
-        parts.append(dense_best(block, first, k))
-    return as_table(labels, *map(np.concatenate, zip(*parts, strict=True)), k)
+    """Walks of three steps. Linked pairs and walks that are no paths are not even taken out."""
+    half = scaled(a, np.maximum(np.diff(a.indptr), 1) ** -0.5)
+    best = sp_matmul_topn(half @ half, a, k + 1, sort=True, n_threads=THREADS)
+    rows = np.repeat(np.arange(a.shape[0]), np.diff(best.indptr))
+    return as_table(labels, rows, best.indices, best.data, k)
 
 
 def scipy_attachment(a, labels, k=10):

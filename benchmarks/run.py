@@ -1,10 +1,10 @@
 """Time nodesim and its peers in one run, check that they agree, and print the ratios."""
 
 import argparse
-import warnings
 from pathlib import Path
 
 import graphs
+import networkx
 import page
 from jobs import JOBS
 
@@ -15,7 +15,7 @@ def main():
     parser.add_argument("--graphs", help=f"joined by commas; any of: {','.join(graphs.names())}")
     parser.add_argument("--page", type=Path, help="write the results to this Markdown file")
     asked = parser.parse_args()
-    warnings.filterwarnings("ignore", "Using cached graph")
+    networkx.config.warnings_to_ignore.add("cache")
 
     chosen = asked.graphs.split(",") if asked.graphs else graphs.names()
     results = {}

@@ -50,6 +50,12 @@ class Adjacency(NamedTuple):
         terms = self.weights[::-1] ** power
         return totals_by(self.owners()[::-1], terms, len(self.offsets) - 1)
 
+    def peaks(self) -> Floats:
+        """Each node's greatest weight, or 1 if it has none."""
+        peaks, filled = np.ones(len(self.offsets) - 1), np.flatnonzero(self.degrees())
+        peaks[filled] = np.maximum.reduceat(self.weights, self.offsets[filled])
+        return peaks
+
     def keeping(self, entries: Flags) -> "Adjacency":
         kept = np.flatnonzero(entries)
         weights = self.weights[kept] if len(self.weights) else NO_WEIGHTS

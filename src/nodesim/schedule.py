@@ -21,7 +21,7 @@ Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
 # Work is counted in steps of about a nanosecond, such as one two-hop path.
-LEAST_WORK = 400_000  # starting a thread and labelling a chunk's rows take 0.2 ms
+LEAST_WORK = 800_000  # starting a thread and labelling a chunk's rows take 0.2 ms
 MOST_WORK = 20_000_000  # short enough for smooth progress and a prompt Ctrl-C
 LOOKAHEAD = 4  # chunks per thread that may be finished and waiting
 QUIET_SECONDS = 1.0  # work that ends sooner shows no bar

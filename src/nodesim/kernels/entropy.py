@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodesim.arrays import (
+    NO_NODE,
     Adjacency,
     Ids,
     IdsOut,
@@ -20,16 +21,27 @@ from nodesim.arrays import (
     Singles,
     SinglesOut,
 )
-from nodesim.arrays import NO_NODE
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours
-from nodesim.kernels.machine import (prefetch,
+from nodesim.kernels.machine import (
     LANES,
+    ONE,
     highest_bit,
     lanes_above,
+    prefetch,
 )
 from nodesim.kernels.profiles import Profiles, similarity
-from nodesim.kernels.selection import BAR_NODE, COUNT, Rows, Rules, beats, begin, end, has_room, offer
+from nodesim.kernels.selection import (
+    BAR_NODE,
+    COUNT,
+    Rows,
+    Rules,
+    beats,
+    begin,
+    end,
+    has_room,
+    offer,
+)
 
 BLOCK_ENDS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 80, 144, 272])
 BLOCKS = len(BLOCK_ENDS)
@@ -78,7 +90,7 @@ def _sketch(profiles: Profiles, group: int, ends: Ints, out: SinglesOut) -> int:
 @kernel
 def sketch_all(profiles: Profiles, groups: Ids, ends: Ints, sketches: SinglesOut) -> None:
     for i in range(len(groups)):
-        _sketch(profiles, np.int64(groups[i]), ends, sketches[i * BLOCKS :])
+        _sketch(profiles, groups[i], ends, sketches[i * BLOCKS :])
 
 
 @kernel
@@ -150,7 +162,7 @@ def _descend(
         slots = _within(distances, reach)
         while slots:
             slot = highest_bit(slots)
-            slots ^= np.uint64(1) << slot
+            slots ^= ONE << slot
             if distances[slot] > reach:
                 continue
             group = np.int64(tree.groups[np.uint64(page * WIDTH) + slot])
@@ -158,9 +170,9 @@ def _descend(
             if score < rows.bar[0]:
                 continue
             for v in neighbours(tree.members, group):
-                if v >= limit or not beats(rows, score, np.int64(v)):
+                if v >= limit or not beats(rows, score, v):
                     break
-                offer(rules, rows, u, np.int64(v), score)
+                offer(rules, rows, u, v, score)
             reach = _reach(rows)
 
 
@@ -171,7 +183,7 @@ def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> 
     slots = _within(scratch.distances, reach)
     while slots:
         slot = highest_bit(slots)
-        slots ^= np.uint64(1) << slot
+        slots ^= ONE << slot
         distance, place = scratch.distances[slot], depth
         while place > max(bottom, depth - IN_ORDER) and stacked[place - 1] < distance:
             stack[place], stacked[place] = stack[place - 1], stacked[place - 1]
@@ -183,7 +195,9 @@ def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> 
 
 @helper
 def _within(distances: Singles, reach: np.float32) -> np.uint64:
-    beyond = lanes_above(distances, 0, reach) | lanes_above(distances, LANES, reach) << np.uint64(LANES)
+    beyond = lanes_above(distances, 0, reach) | lanes_above(distances, LANES, reach) << np.uint64(
+        LANES
+    )
     return beyond ^ np.uint64(2**WIDTH - 1)
 
 
@@ -195,7 +209,9 @@ def _reach(rows: Rows) -> np.float32:
 
 
 @helper
-def _to_boxes(sketch: Singles, filled: int, lows: Singles, highs: Singles, distances: SinglesOut) -> None:
+def _to_boxes(
+    sketch: Singles, filled: int, lows: Singles, highs: Singles, distances: SinglesOut
+) -> None:
     for slot in range(WIDTH):
         distances[slot] = 0
     for block in range(filled):
@@ -216,5 +232,3 @@ def _to_points(sketch: Singles, filled: int, leaf: Singles, distances: SinglesOu
         for slot in range(WIDTH):
             square = (row[slot] - value) * (row[slot] - value)
             distances[slot] += square if square > ZERO else ZERO
-
-

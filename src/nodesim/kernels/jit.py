@@ -35,12 +35,26 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a compilation ha
 
 def helper(function: Function) -> Function:
     """Compile a function into the kernels that call it."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _callee(function, forceinline=True)
 
 
 def rare_helper(function: Function) -> Function:
     """A helper that is not worth the time that it takes to compile a copy into each caller."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _callee(function, forceinline=False)
+
+
+def _callee(function: Function, forceinline: bool) -> Function:
+    """An `int` parameter is always int64. Otherwise Numba would compile the function again for
+    each kind of integer, and would turn the sum of a signed and an unsigned one into a float."""
+    dispatcher = numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    template_for, hints = dispatcher.get_call_template, list(function.__annotations__.values())
+
+    def widened(given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        pairs = zip(given, hints, strict=False)
+        return template_for(tuple(numba.int64 if h is int else kind for kind, h in pairs), named)
+
+    dispatcher.get_call_template = widened
+    return dispatcher
 
 
 def view_helper(function: Function) -> Function:
@@ -55,13 +69,16 @@ def kernel(function: Function) -> Function:
     compiled: list[Callable[..., Any]] = []
     arrays = [path for place, hint in enumerate(hints.values()) for path in _arrays(hint, (place,))]
 
+    # The compiled entry point reads an array's memory without asking what is in it. Records are
+    # built in one place each, so they are looked into only where bounds are checked too.
+    arrays = [(path, dtype) for path, dtype in arrays if _CHECKED or len(path) == 1]
+
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if not compiled:
             with _compiling:
                 if not compiled:
                     compiled.append(_compile(function, tuple(map(_type_of, hints.values()))))
-        # The compiled entry point reads an array's memory without asking what is in it.
         for path, dtype in arrays:
             array: Any = arguments
             for index in path:
@@ -113,5 +130,3 @@ def _arrays(hint: Any, path: tuple[int, ...]) -> list[tuple[tuple[int, ...], np.
     if hint in _SCALARS:
         return []
     return [a for place, field in enumerate(_fields(hint)) for a in _arrays(field, (*path, place))]
-
-

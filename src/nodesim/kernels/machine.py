@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
 LANES = 16  # values that are compared at once
 
 
@@ -67,7 +69,9 @@ def prefetch(context: Any, array: Any, index: Any) -> Any:
         read, keep_everywhere, as_data = map(cgutils.int32_t, (0, 3, 1))
         arguments = [address, read, keep_everywhere, as_data]
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments)
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments
+        )
         return target.get_dummy_value()
 
     return types.void(array, types.int64), generate

@@ -24,6 +24,7 @@ from nodesim.arrays import (
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import entry_of, finish, neighbours, share, weight_at
 from nodesim.kernels.machine import (
+    ONE,
     highest_bit,
     keep_rolled,
     prefetch,
@@ -32,7 +33,6 @@ from nodesim.kernels.machine import (
 SEARCH_COST = 24  # marks that can be set and cleared in the time of one binary search
 SHOWN = 5  # the shared neighbours that an explanation names
 AHEAD = 8  # pairs between asking for a list and reading it
-ONE = np.uint64(1)
 HIGH, LOW = np.uint64(32), np.uint64(2**32 - 1)
 
 
@@ -52,12 +52,13 @@ class Groups(NamedTuple):
 
 class Terms(NamedTuple):
     """The sums that one scan makes. A factor for each node follows on for each sum but the first
-    `plain` ones, whose factors are all 1; with `dot`, the very first is of products."""
+    `plain` ones, whose factors are all 1; with scales, the very first is of products."""
 
-    count: int
+    width: int
     plain: int
-    dot: bool
     factors: Floats
+    source_scales: Floats  # what weights are divided by in a product; empty if there is none
+    target_scales: Floats
 
 
 class Scratch(NamedTuple):
@@ -83,10 +84,8 @@ def sort_into_buckets(buckets: Ids, partners: Ids, starts: IdsOut, keys: WordsOu
 
 
 @kernel
-def add_shared(
-    ends: Ends, terms: Terms, scratch: Scratch, groups: Groups, sums: FloatsOut
-) -> None:
-    """Fill `terms.count` sums for each pair, side by side. They start at 0."""
+def add_shared(ends: Ends, terms: Terms, scratch: Scratch, groups: Groups, sums: FloatsOut) -> None:
+    """Fill `terms.width` sums for each pair, side by side. They start at 0."""
     nodes, keys = len(scratch.marks), groups.keys
     for group in range(len(groups.anchors)):
         own, theirs, marked = _open_anchor(ends, scratch, groups, group)
@@ -94,13 +93,20 @@ def add_shared(
             found = _shared(own, theirs, scratch, groups, group, j, marked)
             if not found:
                 continue
-            place = np.int64(keys[j] & LOW) * terms.count
-            for term in range(terms.count):
+            place = np.int64(keys[j] & LOW) * terms.width
+            for term in range(terms.width):
                 total, base = 0.0, (term - terms.plain) * nodes
-                if len(own.weights):
+                if term == 0 and len(terms.source_scales):
+                    a, b = terms.source_scales, terms.target_scales
+                    a, b = (b, a) if groups.flipped[group] else (a, b)
+                    own_scale, their_scale = a[groups.anchors[group]], b[keys[j] >> HIGH]
                     for hit in range(found):
-                        z, dot = scratch.hits[hit], terms.dot and term == 0
-                        part = share(scratch.weights[z], scratch.hit_weights[hit], dot)
+                        weight = scratch.weights[scratch.hits[hit]] / own_scale
+                        total += share(weight, scratch.hit_weights[hit] / their_scale, True)
+                elif len(own.weights):
+                    for hit in range(found):
+                        z = scratch.hits[hit]
+                        part = share(scratch.weights[z], scratch.hit_weights[hit], False)
                         total += part * terms.factors[base + z] if base >= 0 else part
                 elif base >= 0:
                     factors = terms.factors[base:]
@@ -130,7 +136,7 @@ def name_shared(
         for j in range(groups.starts[group], groups.starts[group + 1]):
             pair = np.int64(groups.keys[j] & LOW)
             counts[pair] = _shared(own, theirs, scratch, groups, group, j, marked)
-            for seen in range(counts[pair]):
+            for seen in range(np.int64(counts[pair])):
                 hit = counts[pair] - 1 - seen
                 z = scratch.hits[hit]
                 part = factors[z]
@@ -214,7 +220,13 @@ def _close_anchor(own: Adjacency, scratch: Scratch, anchor: int, marked: bool) -
 
 @helper
 def _shared(
-    own: Adjacency, theirs: Adjacency, scratch: Scratch, groups: Groups, group: int, j: int, marked: bool
+    own: Adjacency,
+    theirs: Adjacency,
+    scratch: Scratch,
+    groups: Groups,
+    group: int,
+    j: int,
+    marked: bool,
 ) -> int:
     """Put the neighbours that pair j shares in `hits`, last first, and count them."""
     keys, count = groups.keys, np.uint64(0)
@@ -224,7 +236,10 @@ def _shared(
         prefetch(theirs.ids, soon)
         prefetch(theirs.ids, soon + 15)
     partner = keys[np.uint64(j)] >> HIGH
-    low, high = np.uint64(theirs.offsets[partner]), np.uint64(theirs.offsets[partner + np.uint64(1)])
+    low, high = (
+        np.uint64(theirs.offsets[partner]),
+        np.uint64(theirs.offsets[partner + np.uint64(1)]),
+    )
     while high > low:
         # A bit for each entry: storing the hits as they come would make each load wait.
         start, bits = high - min(high - low, np.uint64(64)), np.uint64(0)
@@ -234,7 +249,7 @@ def _shared(
                 bits |= np.uint64(scratch.marks[theirs.ids[entry]]) << (entry - start)
         else:
             for entry in range(start, high):
-                found = entry_of(own, np.int64(groups.anchors[group]), np.int64(theirs.ids[entry]))
+                found = entry_of(own, groups.anchors[group], theirs.ids[entry])
                 if found >= 0:
                     scratch.weights[theirs.ids[entry]] = weight_at(own, found)
                     bits |= ONE << (entry - start)

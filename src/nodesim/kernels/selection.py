@@ -15,6 +15,7 @@ from nodesim.kernels.jit import helper, rare_helper
 from nodesim.kernels.lists import neighbours
 from nodesim.kernels.machine import (
     LANES,
+    ONE,
     count_bits,
     keep_rolled,
     lanes_above,
@@ -24,7 +25,6 @@ from nodesim.kernels.machine import (
 )
 
 IN_ORDER_UP_TO = 48  # measured on social graphs: beyond this, a heap is faster than insertion
-ONE = np.uint64(1)
 START, COUNT, BAR_NODE, VISIT = range(4)
 
 
@@ -106,7 +106,7 @@ def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
         if count + 1 == k:
             _make_heap(targets[start : start + k], scores[start : start + k])
     else:
-        _sink(targets[start : start + k], scores[start : start + k], np.int64(0), v, score)
+        _sink(targets[start : start + k], scores[start : start + k], 0, v, score)
     if count + 1 >= k:
         rows.bar[0], rows.state[BAR_NODE] = scores[worst], targets[worst]
     rows.state[COUNT] = min(count + 1, k)
@@ -114,34 +114,48 @@ def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
 
 @helper
 def offer_all(
-    rules: Rules, rows: Rows, u: int, targets: IdsOut, scores: FloatsOut, count: int, lanes: FloatsOut
+    rules: Rules,
+    rows: Rows,
+    u: int,
+    targets: IdsOut,
+    scores: FloatsOut,
+    count: int,
+    lanes: FloatsOut,
+    last: bool,
 ) -> None:
     """Offer `count` distinct targets that `begin` has not barred, with few branches.
 
-    Spoils the two arrays, which must have 2 * LANES to spare.
+    Their scores are above 0, and with `last` none of them will be offered again. Spoils the two
+    arrays, which must have 2 * LANES to spare.
     """
     start, held, k = rows.state[START], rows.state[COUNT], rules.k
     done, plain = 0, rules.all_mirrored or not len(rules.mirrored)
     if plain and k > IN_ORDER_UP_TO and held + count < k:
-        count = done = _keep_better(targets, scores, count, rows.bar[0], rows.state[BAR_NODE])
+        if rules.floor > TINY:
+            count = _keep_better(targets, scores, count, rows.bar[0], rows.state[BAR_NODE])
         free_targets, free_scores = rows.targets[start + held :], rows.scores[start + held :]
         for i in range(count):
-            keep_rolled()
             free_targets[i], free_scores[i] = targets[i], scores[i]
+        for i in range(0 if last else count):
+            keep_rolled()
             rows.barred[targets[i]] = rows.state[VISIT]
-        rows.state[COUNT] = held + count
+        rows.state[COUNT], done = held + count, count
     elif plain and not held and k <= LANES and rules.floor <= TINY:
         if count > 2 * LANES:
-            count = _keep_better(targets, scores, count, _reached_by(k, scores, count, lanes), np.int64(NO_NODE))
+            count = _keep_better(
+                targets, scores, count, _reached_by(k, scores, count, lanes), NO_NODE
+            )
         done = min(count, 2 * LANES)
         _rank(rows, k, targets, scores, done)
     for first in range(done, count, LANES):
-        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE]) & first_bits(count - first)
+        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE]) & first_bits(
+            count - first
+        )
         while bits:
             i = np.uint64(first) + lowest_bit(bits)
             bits &= bits - ONE
-            if beats(rows, scores[i], np.int64(targets[i])):
-                offer(rules, rows, u, np.int64(targets[i]), scores[i])
+            if beats(rows, scores[i], targets[i]):
+                offer(rules, rows, u, targets[i], scores[i])
 
 
 @helper
@@ -152,7 +166,9 @@ def first_bits(count: int) -> np.uint64:
 @helper
 def _better(targets: Ids, scores: Floats, first: int, score: float, v: int) -> np.uint64:
     """A bit for each of LANES targets that is better than v with this score."""
-    tied = lanes_at_least(scores, first, score) & lanes_below(targets, first, np.uint32(min(v, NO_NODE)))
+    tied = lanes_at_least(scores, first, score) & lanes_below(
+        targets, first, np.uint32(min(v, NO_NODE))
+    )
     return lanes_above(scores, first, score) | tied
 
 
@@ -194,10 +210,10 @@ def _rank(rows: Rows, k: int, targets: Ids, scores: Floats, count: int) -> None:
     start, present = rows.state[START], first_bits(count)
     for i in range(count):
         keep_rolled()
-        v, score = np.int64(targets[i]), scores[i]
-        bits = _better(targets, scores, np.int64(0), score, v)
+        v, score = targets[i], scores[i]
+        bits = _better(targets, scores, 0, score, v)
         if count > LANES:
-            bits |= _better(targets, scores, np.int64(LANES), score, v) << np.uint64(LANES)
+            bits |= _better(targets, scores, LANES, score, v) << np.uint64(LANES)
         slot = np.uint64(start + min(count_bits(bits & present), k))  # one past the last is scratch
         rows.targets[slot], rows.scores[slot] = v, score
         rows.barred[targets[i]] = rows.state[VISIT]
@@ -225,15 +241,15 @@ def _worse(score: float, v: int, other_score: float, other: int) -> bool:
 def _heap_sort(targets: IdsOut, scores: FloatsOut) -> None:
     _make_heap(targets, scores)
     for last in range(len(targets) - 1, 0, -1):
-        v, score = np.int64(targets[last]), scores[last]
+        v, score = targets[last], scores[last]
         targets[last], scores[last] = targets[0], scores[0]
-        _sink(targets[:last], scores[:last], np.int64(0), v, score)
+        _sink(targets[:last], scores[:last], 0, v, score)
 
 
 @rare_helper
 def _make_heap(targets: IdsOut, scores: FloatsOut) -> None:
     for place in range(len(targets) // 2 - 1, -1, -1):
-        _sink(targets, scores, place, np.int64(targets[place]), scores[place])
+        _sink(targets, scores, place, targets[place], scores[place])
 
 
 @rare_helper

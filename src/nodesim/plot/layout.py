@@ -15,7 +15,7 @@ from nodesim.plot.canvas import GREY, PLAIN, short
 
 MOST_NODES = 400
 FAN_OUT = 8  # neighbours taken from each node, so that one hub does not fill the picture
-ALL_NAMED = 40
+ALL_NAMED = 70
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Drawing:
     @property
     def dot_sizes(self) -> NDArray:
         degrees = (self.graph.outgoing.degrees() + self.graph.incoming.degrees())[self.nodes]
-        base = np.clip(7000 / len(self.nodes), 22, 200)
-        return base * (0.7 + 2.3 * np.sqrt(degrees / max(degrees.max(), 1)) ** 2)
+        base = np.clip(7000 / len(self.nodes), 36, 200)
+        return base * (0.7 + 2.3 * degrees / max(degrees.max(), 1))
 
     def draw_edges(self, axes: Axes) -> None:
         alpha = float(np.clip(400 / max(len(self.edges), 1), 0.25, 1))
@@ -94,11 +94,10 @@ def around(graph: Graph, seeds: Ids) -> Ids:
 def edges_among(graph: Graph, nodes: Ids) -> NDArray:
     place = np.full(graph.n_nodes, -1)
     place[nodes] = np.arange(len(nodes))
-    pairs = [
-        (here, there)
-        for here, node in enumerate(nodes)
-        for there in (near := place[neighbours_of(graph, int(node))])[near > here]
-    ]
+    pairs: list[tuple[int, int]] = []
+    for here, node in enumerate(nodes):
+        near = place[neighbours_of(graph, int(node))]
+        pairs += [(here, there) for there in near[near > here]]
     return np.array(pairs, int).reshape(-1, 2)
 
 

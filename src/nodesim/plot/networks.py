@@ -24,7 +24,7 @@ RING = 39  # neighbours
 BARS = 60
 MATCHES, NAMED = 30, 10
 IN_THE_LEGEND = 12
-DOT: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.6, "zorder": 2}
+DOT: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, "zorder": 2}
 
 
 def local_network(

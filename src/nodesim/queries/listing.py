@@ -14,7 +14,6 @@ from nodesim.scoring.pairs import PairScorer
 from nodesim.scoring.scorer import Scorer
 from nodesim.scoring.search import Finder, Found, Search
 
-PIECE = 2**19  # rows
 Probability = Callable[[Floats, Ints], Floats]
 
 
@@ -68,7 +67,7 @@ class EachSource(Task[Ids, pl.DataFrame]):
     listing: Listing
 
     def worker(self) -> Callable[[Ids], pl.DataFrame]:
-        finder, table = Finder(self.search, PIECE), self.listing.labeller()
+        finder, table = Finder(self.search), self.listing.labeller()
 
         def rows(sources: Ids) -> pl.DataFrame:
             tables = [table(found, None) for found in finder.pieces(sources)]

@@ -160,7 +160,12 @@ def _stream(
         listing = Listing(
             scorer, explain, _probability(probability, search, sources, missing, runner)
         )
-        if k is not None and scorer.measure.family == "entropy" and search.room and len(sources) > FEW_SOURCES:
+        if (
+            k is not None
+            and scorer.measure.family == "entropy"
+            and search.room
+            and len(sources) > FEW_SOURCES
+        ):
             from nodesim.scoring.twins import by_profile
 
             return Plan(Labelling(listing), by_profile(search, sources, runner))
@@ -187,7 +192,8 @@ def _probability(
 ) -> Probability | None:
     if kind is None:
         return None
-    from nodesim.scoring.probability import calibrated, proportional
+    from nodesim.scoring.calibration import calibrated
+    from nodesim.scoring.proportional import proportional
 
     if kind == "proportional":
         return proportional(search.scorer, missing, runner)

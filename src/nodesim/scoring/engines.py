@@ -20,6 +20,7 @@ from nodesim.kernels import attachment, overlap, paths
 from nodesim.kernels.lists import add_up_neighbours
 from nodesim.kernels.machine import LANES
 from nodesim.kernels.selection import Rows, Rules
+from nodesim.kernels.walk import Walk
 from nodesim.scoring import hubs
 from nodesim.scoring.scorer import Scorer, sizes_of
 
@@ -63,9 +64,9 @@ class Engine:
 class OverlapEngine(Engine):
     def __init__(self, scorer: Scorer, among: Ids | None, pruning: bool) -> None:
         super().__init__(scorer, among, pruning)
-        first, second, last = scorer.lists()
+        first, second, last = scorer.scaled_lists()
         step, term = scorer.measure.step, scorer.measure.term
-        self.walk = overlap.Walk(
+        self.walk = Walk(
             first,
             self._to_targets(second),
             last,
@@ -84,8 +85,8 @@ class OverlapEngine(Engine):
         scratch = overlap.Scratch(
             np.zeros(count),
             np.empty(count, np.uint32),
-            np.empty(overlap.BLOCK + 3 * LANES, np.uint32),
-            np.empty(overlap.BLOCK + 3 * LANES),
+            np.empty(overlap.BLOCK + overlap.STRIDE, np.uint32),
+            np.empty(overlap.BLOCK + overlap.STRIDE),
             np.empty(LANES),
             np.empty(hubs.WORD),
             np.empty(hubs.WORD),

@@ -15,7 +15,8 @@ from nodesim.arrays import (
 )
 from nodesim.formulas import SUM
 from nodesim.graph import opposite
-from nodesim.kernels.overlap import Hubs, Walk
+from nodesim.kernels.hubs import Hubs
+from nodesim.kernels.walk import Walk
 from nodesim.scoring.scorer import Scorer
 
 WORD = 64  # hubs; on web and social graphs the first 64 carry 55 to 97% of the two-hop paths

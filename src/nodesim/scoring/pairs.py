@@ -74,7 +74,11 @@ class PairScorer:
     def _scratch(self) -> kernels.Scratch:
         count = self.graph.n_nodes
         return kernels.Scratch(
-            np.zeros(count, np.bool_), np.empty(count), np.empty(count + 1, np.uint32), np.empty(count + 1))
+            np.zeros(count, np.bool_),
+            np.empty(count),
+            np.empty(count + 1, np.uint32),
+            np.empty(count + 1),
+        )
 
     @cached_property
     def _reach(self) -> Floats:
@@ -95,7 +99,8 @@ class PairScorer:
             ("factors", *scaled, scorer.direction, "joined"),
             lambda: np.concatenate([NO_WEIGHTS, *map(scorer.factors, scaled)]),
         )
-        wanted = kernels.Terms(len(terms), len(terms) - len(scaled), "dot" in terms, factors)
+        scales = scorer.scales() if "dot" in terms else (NO_WEIGHTS, NO_WEIGHTS)
+        wanted = kernels.Terms(len(terms), len(terms) - len(scaled), factors, *scales)
         sums = np.zeros(len(sources) * len(terms))
         kernels.add_shared(self._ends, wanted, self._scratch, self._groups(sources, targets), sums)
         return sums
@@ -106,11 +111,17 @@ class PairScorer:
         a, b = np.empty((2, len(sources)))
         for sizes, nodes, out in zip(scorer.sizes(), (sources, targets), (a, b), strict=True):
             kernels.gather(sizes, nodes, out)
+        if lost is None:
+            return a, b
+        first, _, last = scorer.scaled_lists()
+        own, theirs = lost, lost
+        if scorer.dot:
+            own, theirs = lost / scorer.scales()[0][sources], lost / scorer.scales()[1][targets]
         # The arc u→v is in the outgoing list of u and in the incoming list of v.
-        if lost is not None and self._ends.first is self.graph.outgoing:
-            kernels.shrink_sizes(self._ends.first, sources, targets, lost, scorer.dot, a)
-        if lost is not None and self._ends.last is self.graph.incoming:
-            kernels.shrink_sizes(self._ends.last, targets, sources, lost, scorer.dot, b)
+        if self._ends.first is self.graph.outgoing:
+            kernels.shrink_sizes(first, sources, targets, own, scorer.dot, a)
+        if self._ends.last is self.graph.incoming:
+            kernels.shrink_sizes(last, targets, sources, theirs, scorer.dot, b)
         return a, b
 
     def _paths(self, sources: Ids, targets: Ids) -> Floats:
@@ -174,7 +185,10 @@ def _by_anchor(graph: Graph, sources: Ids, targets: Ids, one_way: bool) -> kerne
         firsts = np.flatnonzero(run_starts(buckets[order]))
         used, keys = buckets[order[firsts]], packed(partners[order], order)
     else:
-        starts, keys = np.zeros((1 + one_way) * graph.n_nodes + 2, np.uint32), np.empty(len(buckets), np.uint64)
+        starts, keys = (
+            np.zeros((1 + one_way) * graph.n_nodes + 2, np.uint32),
+            np.empty(len(buckets), np.uint64),
+        )
         kernels.sort_into_buckets(buckets, partners, starts, keys)
         used = np.flatnonzero(starts[1:-1] > starts[:-2]).astype(np.uint32)
         firsts = starts.take(used)

@@ -3,6 +3,7 @@
 Direction and sides are nothing more than a choice of adjacency structures for the same kernels.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -96,10 +97,39 @@ class Scorer:
         first, second, last = (getattr(self.graph, name) for name in WALKS[self.direction])
         return first, second, last
 
+    def scaled_lists(self) -> tuple[Adjacency, Adjacency, Adjacency]:
+        """For a product of weights, each end's weights are divided by its greatest.
+
+        A cosine is the same for that. But leaves then tie exactly, and each size is at least 1.
+        """
+        if not self.dot:
+            return self.lists()
+
+        def build() -> tuple[Adjacency, Adjacency, Adjacency]:
+            (first, second, last), (own, theirs) = self.lists(), self.scales()
+            scaled = first._replace(weights=first.weights / np.repeat(own, first.degrees()))
+            if last is not first:
+                last = last._replace(weights=last.weights / np.repeat(theirs, last.degrees()))
+            second = second._replace(weights=second.weights / theirs.take(second.ids))
+            return scaled, second, scaled if last is first else last
+
+        return self.graph.derived(("scaled", self.direction), build)
+
+    def scales(self) -> tuple[Floats, Floats]:
+        """Each node's greatest weight, as a source and as a target."""
+        first, _, last = self.lists()
+        return self.graph.derived(
+            ("scales", self.direction), lambda: _both(Adjacency.peaks, first, last)
+        )
+
     def sizes(self) -> tuple[Floats, Floats]:
         """What the final step knows of each node, as a source and as a target."""
-        first, _, last = WALKS[self.direction]
-        return self._sizes(first, 1 + self.dot), self._sizes(last, 1 + self.dot)
+        first, _, last = self.scaled_lists()
+        if self.dot:
+            return self.graph.derived(
+                ("norms", self.direction), lambda: _both(lambda lists: lists.sizes(2), first, last)
+            )
+        return self._sizes(WALKS[self.direction][0], 1), self._sizes(WALKS[self.direction][2], 1)
 
     def factors(self, term: Term | None = None) -> Floats:
         """What each node's term is multiplied by when it is a shared neighbour."""
@@ -156,6 +186,13 @@ def _direction(query: Query, graph: Graph, measure: Measure, direction: str | No
             "(u→z→v); or load it with directed=False"
         )
     return "path" if graph.directed and query == "predict" else "out"
+
+
+def _both(
+    of: Callable[[Adjacency], Floats], first: Adjacency, last: Adjacency
+) -> tuple[Floats, Floats]:
+    values = of(first)
+    return values, values if last is first else of(last)
 
 
 def _reciprocal(values: Floats) -> Floats:

@@ -26,7 +26,7 @@ from nodesim.schedule import Runner
 from nodesim.scoring.engines import ENGINES, Engine
 from nodesim.scoring.scorer import Scorer
 
-PIECE = 2**16  # rows at a time: 0.8 MB, so that whoever takes them finds them in the cache
+PIECE = 2**19  # rows at a time: 6 MB stays in the cache; at an eighth, Python took 20% of a sweep
 FEW_SOURCES = 16  # up to this many, neither an estimate of the work nor an index pays
 SMALL_GRAPH = 1000  # entries; the same
 CHUNKS_A_THREAD = 4  # the estimates are rough; this keeps all threads busy to the end

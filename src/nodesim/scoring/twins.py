@@ -45,11 +45,15 @@ def by_profile(search: Search, sources: Ids, runner: Runner) -> Iterator[Found]:
         kinds = np.empty(len(held), np.uint32)
         kinds[order] = np.cumsum(is_first) - 1
         chunks = shared.chunks(held[order[is_first]], runner)
-        pieces = [found for part in runner.map(Keeping(shared), chunks, "similar") for found in part]
+        pieces = [
+            found for part in runner.map(Keeping(shared), chunks, "similar") for found in part
+        ]
         _, counts, targets, scores = map(np.concatenate, zip(*pieces, strict=True))
         del pieces
         found = Adjacency(offsets_of(counts), targets, scores)
-        for batch, batch_kinds in zip(*(_cut(a, BATCH_ROWS // k) for a in (held, kinds)), strict=True):
+        for batch, batch_kinds in zip(
+            *(_cut(a, BATCH_ROWS // k) for a in (held, kinds)), strict=True
+        ):
             counts, size = np.empty(len(batch), np.int64), k * len(batch)
             targets, scores = np.empty(size, np.uint32), np.empty(size)
             across = search.scorer.other is not None

@@ -1,0 +1,77 @@
+"""The two-hop walk u→z→v, which adds each path's term into one sum for each target.
+
+Every sum adds its terms from the highest z down, here, in `hubs` and in `pairs`, so a pair has
+the same score to the bit however it is reached.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut
+from nodesim.kernels.jit import helper
+from nodesim.kernels.lists import lower_bound, neighbours, share
+from nodesim.kernels.machine import ONE, keep_rolled, prefetch
+
+
+class Walk(NamedTuple):
+    first: Adjacency  # u→z
+    second: Adjacency  # z→v
+    last: Adjacency  # each v's own list of z
+    factors: Floats  # what each z's term is multiplied by
+    source_sizes: Floats
+    target_sizes: Floats
+    step: int
+    dot: bool  # whether a term is a product of weights; then each node's greatest weight is 1
+
+
+@helper
+def look_ahead(walk: Walk, sources: Ids) -> None:
+    """Each step from a source to its paths is a cache miss, so take each one source early."""
+    prefetch(walk.first.offsets, sources[3])
+    prefetch(walk.first.ids, walk.first.offsets[sources[2]])
+    prefetch(walk.source_sizes, sources[2])
+    for z in neighbours(walk.first, sources[1]):
+        keep_rolled()
+        prefetch(walk.second.offsets, z)
+        prefetch(walk.factors, z)
+
+
+@helper
+def add_paths(walk: Walk, sums: FloatsOut, met: IdsOut, start: int, stop: int, limit: int) -> int:
+    """Walk on from first.ids[start:stop] to the targets below `limit`, and count the paths.
+
+    Their ends are noted in `met`, unless they are too many: then the count is `limit`. Repeats
+    are left in, because asking whether a target is new makes each cache miss wait for the last.
+    """
+    second, paths = walk.second, 0
+    for z in walk.first.ids[start:stop]:
+        keep_rolled()
+        paths += second.offsets[z + 1] - second.offsets[z]
+        prefetch(second.ids, second.offsets[z])
+        prefetch(second.ids, second.offsets[z + 1] - 1)
+    noted, stride = np.uint64(0), np.uint64(paths < limit)
+    for entry in range(stop - 1, start - 1, -1):
+        z = walk.first.ids[np.uint64(entry)]
+        factor, low, high = walk.factors[z], second.offsets[z], second.offsets[z + ONE]
+        if limit < len(sums):
+            high = lower_bound(second.ids, low, high, limit)
+        if len(second.weights):
+            a = walk.first.weights[entry]
+            for path in range(np.uint64(low), np.uint64(high)):
+                keep_rolled()
+                v = second.ids[path]
+                sums[v] += share(a, second.weights[path], walk.dot) * factor
+                met[noted] = v
+                noted += stride
+        elif stride:
+            for path in range(np.uint64(low), np.uint64(high)):
+                keep_rolled()
+                v = second.ids[path]
+                sums[v] += factor
+                met[noted] = v
+                noted += ONE
+        else:
+            for path in range(np.uint64(low), np.uint64(high)):
+                sums[second.ids[path]] += factor
+    return int(np.int64(noted)) if stride else limit

@@ -1,0 +1,208 @@
+"""Calibrated probabilities.
+
+If links are missing at random, a missing link looks like an existing edge that has been deleted,
+and there are missing / (1 − missing) of them for each edge. So the share of true links in some
+part of a list is that ratio times the deleted edges that would land there, over its rows.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.arrays import Floats, Ids, Ints, flags_at, packed, totals_by
+from nodesim.assemble import with_edges
+from nodesim.graph import Graph
+from nodesim.schedule import Runner, Task, usable_cores
+from nodesim.scoring.census import bins_of, count_unlinked, links_of, refuse_quadratic
+from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
+from nodesim.scoring.pairs import score_all
+from nodesim.scoring.search import Finder, Search
+
+ENOUGH_EDGES = 2000  # a choice of sources with fewer is calibrated on the whole graph
+EDGES_A_BAND, SCORE_BANDS = 25, 48
+LEAST_LIST = 200  # a shorter list is calibrated as the start of one this long
+FOLDS = 100  # deleting 1% of the edges at once hardly changes the lists; 10% lowers hits by 24%
+TRIAL_EDGES = 30_000  # deleted in all: the mean was then within 6% on two social graphs
+OWN_RANKS = np.unique(np.ceil(1.5 ** np.arange(1, 60)))  # bands 1, 2, 3, 4–5, 6–7, 8–11, ...
+OVERALL_RANKS = np.unique(np.ceil(5 * 1.15 ** np.arange(200))).astype(np.int64)
+SMOOTHING_ROUNDS = 20
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    rank_edges: Floats
+    score_edges: Floats
+    shares: NDArray[np.float64]  # by band of rank and band of score
+
+    def __call__(self, scores: Floats, ranks: Ints) -> Floats:
+        return self.shares[bins_of(self.rank_edges, ranks * 1.0), bins_of(self.score_edges, scores)]
+
+
+def calibrated(search: Search, sources: Ids, missing: float, runner: Runner) -> Calibrated:
+    scorer, odds = search.scorer, missing / (1 - missing)
+    refuse_quadratic(scorer, len(scorer.sources()), "calibrate another measure, such as ra")
+    links = links_of(scorer, sources, search.among)
+    widened = len(links[0]) < ENOUGH_EDGES and len(sources) < len(scorer.sources())
+    if widened:
+        sources = scorer.sources()
+        links = links_of(scorer, sources, search.among)
+    if search.ranked:
+        lists = replace(search, n_sources=len(sources), min_score=None)
+        return _by_own_rank(lists, sources, odds * len(links[0]), runner)
+    deleted = Pairs(*links, score_all(scorer, *links, runner, drop_edge=True))
+    return (_by_score if widened else _by_overall_rank)(search, sources, deleted, odds, runner)
+
+
+def _by_score(
+    search: Search, sources: Ids, deleted: Pairs, odds: float, runner: Runner
+) -> Calibrated:
+    edges = _bands(deleted.scores[deleted.scores != 0])
+    pairs = count_unlinked(
+        search.scorer, np.sort(sources), edges, runner, among=search.among
+    ).totals
+    links = odds * np.bincount(bins_of(edges, deleted.scores), minlength=len(pairs))
+    return Calibrated(np.empty(0), edges, _monotone(links[None], pairs[None]))
+
+
+def _by_overall_rank(
+    search: Search, sources: Ids, deleted: Pairs, odds: float, runner: Runner
+) -> Calibrated:
+    """The score alone is not enough: of a great many ties, a list shows the best connected."""
+    if search.k is None:
+        batches = all_pairs(search, sources, runner, spill=True)
+    else:
+        top = max(search.k, LEAST_LIST)
+        batches = best_pairs(replace(search, k=top), sources, top, runner)
+    cuts, total = [], 0
+    for pairs in batches:
+        ranks = OVERALL_RANKS[
+            (total < OVERALL_RANKS) & (total + len(pairs.scores) >= OVERALL_RANKS)
+        ]
+        cuts.append(pairs.at(ranks - total - 1))
+        total += len(pairs.scores)
+    ranks = np.append(OVERALL_RANKS[total >= OVERALL_RANKS], total)
+    last_rows = Pairs.joined([*cuts, pairs.at(slice(-1, None))])
+
+    if len(mirrored := search.mirrored):  # such a pair is listed once
+        deleted = deleted.at(
+            ~(
+                mirrored[deleted.sources]
+                & mirrored[deleted.targets]
+                & (deleted.sources > deleted.targets)
+            )
+        )
+    numbers = _numbers_with_an_edge_less(search.scorer.graph)
+    deleted = Pairs(numbers[deleted.sources], numbers[deleted.targets], deleted.scores)
+    is_cut = Pairs.joined([deleted, last_rows]).order() >= len(deleted.scores)
+    links = odds * np.bincount(np.cumsum(is_cut)[~is_cut], minlength=len(ranks))[: len(ranks)]
+    rows = np.diff(ranks, prepend=0)
+    return Calibrated(ranks[:-1] + 1.0, np.empty(0), _monotone(links[:, None], rows[:, None]))
+
+
+def _numbers_with_an_edge_less(graph: Graph) -> Ids:
+    """Where each node would then stand by the tie rule."""
+    degrees = graph.outgoing.degrees() + graph.directed * graph.incoming.degrees()
+    standing = graph.places - (degrees << 32)
+    return standing.searchsorted(standing + (1 << 32)).astype(np.uint32)
+
+
+def _by_own_rank(search: Search, sources: Ids, absent: float, runner: Runner) -> Calibrated:
+    """In a node's own list, deleting an edge changes its rivals' scores too. So it is tried."""
+    tried, ranks, scores = _trials(search, sources, runner)
+    banding = Banding(search, OWN_RANKS[search.room >= OWN_RANKS], _bands(scores))
+    pairs = np.sum(list(runner.map(banding, search.chunks(sources, runner), "Calibrating")), axis=0)
+    links = absent / max(tried, 1) * banding.count(ranks, scores)
+    return Calibrated(banding.rank_edges, banding.score_edges, _monotone(links, pairs))
+
+
+@dataclass(frozen=True)
+class Banding(Task[Ids, NDArray[np.float64]]):
+    search: Search
+    rank_edges: Floats
+    score_edges: Floats
+
+    def count(self, ranks: Ints, scores: Floats) -> NDArray[np.float64]:
+        shape = len(self.rank_edges) + 1, len(self.score_edges) + 1
+        cells = bins_of(self.rank_edges, ranks * 1.0) * shape[1] + bins_of(self.score_edges, scores)
+        return totals_by(cells, np.ones(len(cells)), math.prod(shape)).reshape(shape)
+
+    def worker(self) -> Callable[[Ids], NDArray[np.float64]]:
+        finder = Finder(self.search)
+        return lambda sources: np.sum(
+            [self.count(found.ranks(), found.scores) for found in finder.pieces(sources)], axis=0
+        )
+
+
+def _trials(search: Search, sources: Ids, runner: Runner) -> tuple[int, Ints, Floats]:
+    """Delete a few edges at a time. Returns how many, and the rank and score of those listed."""
+    graph = search.scorer.graph
+    edges = graph.edge_places()
+    is_source = flags_at(graph.places[sources], graph.n_nodes)
+    touching = np.flatnonzero(is_source[edges[0]] | is_source[edges[1]])
+    chosen = np.random.default_rng(0).permutation(touching)[:TRIAL_EDGES]
+    size = max(1, len(touching) // FOLDS)
+    folds = [chosen[start : start + size] for start in range(0, len(chosen), size)]
+    local = Runner(usable_cores(), runner.progress) if runner.client else runner
+    results = list(local.map(Deleting(search, edges, is_source), folds, "Calibrating"))
+    if not results:
+        return 0, np.empty(0, np.int64), np.empty(0)
+    tried, ranks, scores = zip(*results, strict=True)
+    return sum(tried), np.concatenate(ranks), np.concatenate(scores)
+
+
+@dataclass(frozen=True)
+class Deleting(Task[Ints, tuple[int, Ints, Floats]]):
+    search: Search
+    edges: tuple[Ids, Ids, Floats | None]
+    is_source: NDArray[np.bool_]  # by place
+
+    def worker(self) -> Callable[[Ints], tuple[int, Ints, Floats]]:
+        return self._try
+
+    def _try(self, fold: Ints) -> tuple[int, Ints, Floats]:
+        graph, among = self.search.scorer.graph, self.search.among
+        thinned = with_edges(graph, self.edges, ~flags_at(fold, len(self.edges[0])))
+        starts, ends = self.edges[0][fold], self.edges[1][fold]
+        if not graph.directed:
+            starts, ends = np.append(starts, ends), np.append(ends, starts)
+        asked = self.is_source[starts]
+        if among is not None:
+            asked &= flags_at(graph.places[among], graph.n_nodes)[ends]
+            among = thinned.numbers()[graph.places[among]]
+        starts, ends = thinned.numbers()[starts[asked]], thinned.numbers()[ends[asked]]
+        sources, deleted = np.unique(starts), packed(starts, ends)
+        scorer = replace(self.search.scorer, graph=thinned)
+        search = replace(self.search, scorer=scorer, among=among, n_sources=len(sources))
+
+        def hits() -> Iterator[tuple[Ints, Floats]]:
+            for found in Finder(search).pieces(sources):
+                back = np.isin(packed(found.each_source(), found.targets), deleted)
+                yield found.ranks()[back], found.scores[back]
+
+        ranks, scores = zip(*hits(), strict=True)
+        return len(starts), np.concatenate(ranks), np.concatenate(scores)
+
+
+def _bands(scores: Floats) -> Floats:
+    """Edges between bands that hold about equally many of `scores`."""
+    step = max(min(EDGES_A_BAND, 1 + len(scores) // 10), len(scores) // SCORE_BANDS)
+    edges = np.unique(np.sort(scores)[::step])
+    return edges - 1e-12 * np.abs(edges)  # below any rounding error in an equal score
+
+
+def _monotone(links: NDArray, pairs: NDArray) -> NDArray[np.float64]:
+    """The shares links / pairs, made to rise along each row and to fall down each column."""
+    from scipy.optimize import isotonic_regression
+
+    def fit(rows: NDArray, weights: NDArray, rising: bool) -> NDArray:
+        fits = zip(rows, weights, strict=True)
+        return np.array([isotonic_regression(y, weights=w, increasing=rising).x for y, w in fits])
+
+    weights = pairs + 0.01  # a band without pairs hands its links to its neighbours
+    shares = links / weights
+    for _ in range(SMOOTHING_ROUNDS if min(shares.shape) > 1 else 1):
+        shares = fit(fit(shares.T, weights.T, False).T, weights, True)
+    return np.minimum(np.minimum.accumulate(shares), 1.0)
