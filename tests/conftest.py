@@ -41,5 +41,33 @@ def shortcuts(monkeypatch):
         "scoring.overall.LEAST_PIECE": 1,
         "scoring.overall.BATCH": 25,
         "schedule.LEAST_WORK": 300,
+        "queries.ranked.FEW_SOURCES": 0,
+        "scoring.twins.HELD_ROWS": 30,
+        "scoring.twins.BATCH_ROWS": 12,
+        "scoring.pairs.SMALL_BATCH": 0,
     }.items():
         monkeypatch.setattr(f"nodesim.{name}", value)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes as a file."""
+
+    def save(content, name="graph.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run a command in this process: its status, its output and its messages."""
+    from nodesim.cli import run
+
+    def command(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return (status, *capfd.readouterr())
+
+    return command

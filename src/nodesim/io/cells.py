@@ -41,6 +41,7 @@ def numbers_in(text: pl.Series, lines: NDArray | range | None, decimal: str | No
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() > text.null_count() or decimal == ",":
         text = text.str.strip_chars().str.replace("−", "-", literal=True).replace("", None)
+        text = text.str.replace_all(r"([0-9])\s([0-9]{3})", "$1$2")
         numbers = _with_decimal_points(text, lines, decimal).cast(pl.Float64, strict=False)
         wrong = numbers.is_null() & text.is_not_null()
         if wrong.any():

@@ -17,7 +17,7 @@ from nodesim.io.cells import labels_in, line_of, numbers_in, weights_in
 from nodesim.io.columns import Columns, declared_arcs, named_ends, pick_columns
 from nodesim.io.edges import Edges, Options
 from nodesim.io.layout import Layout, find_layout, is_numeric
-from nodesim.io.matrices import from_dense
+from nodesim.io.matrices import from_dense, mostly_the_same
 from nodesim.io.records import SPACES, Record
 from nodesim.labels import of_one_type
 from nodesim.report import counted
@@ -26,6 +26,14 @@ from nodesim.report import counted
 class Block(NamedTuple):
     columns: list[pl.Series]
     lines: NDArray | range
+
+    def without(self, rows: pl.Series) -> "Block":
+        if not rows.any():
+            return self
+        return Block(
+            [column.filter(~rows) for column in self.columns],
+            np.asarray(self.lines)[~rows.to_numpy()],
+        )
 
 
 class Table:
@@ -71,13 +79,19 @@ class Table:
             if names:  # files that were joined end to end repeat their header
                 again = columns[0].eq_missing(names[places[0]])
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
-                if again.any():
-                    columns = [column.filter(~again) for column in columns]
-                    lines = np.asarray(lines)[~again.to_numpy()]
-            for end, what in zip(range(len(places)), ("source", "target"), strict=False):
-                columns[end] = labels_in(columns[end], unescape=True)
-                if columns[end].has_nulls():
-                    line = line_of(lines, columns[end].is_null().arg_true()[0])
+                columns, lines = Block(columns, lines).without(again)
+            columns[: len(places)] = [
+                labels_in(text, unescape=True) for text in columns[: len(places)]
+            ]
+            if columns[0].has_nulls():  # a row may hold nothing but spaces or quotes
+                blank = pl.all().cast(pl.String).str.strip_chars().fill_null("") == ""
+                cells = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+                columns, lines = Block(columns, lines).without(
+                    cells.select(pl.all_horizontal(blank)).to_series()
+                )
+            for labels, what in zip(columns[: len(places)], ("source", "target"), strict=False):
+                if labels.has_nulls():
+                    line = line_of(lines, labels.is_null().arg_true()[0])
                     raise InputError(f"the {what} is empty; fill it in or remove the row", line)
             yield Block(columns, lines)
 
@@ -225,17 +239,22 @@ def _is_matrix(table: Table) -> bool:
     names, rows = layout.names or [], layout.rows
     if len(names) < 3 or not rows or named_ends(names) or options.source is not None:
         return False
-    cells = [cell for row in rows for cell in row.cells[1:]]
-    if not is_numeric(cells):
-        return False
     row_names = [row.cells[0] for row in rows]
-    distinct = len(set(row_names)) == len(rows)
-    if distinct and set(row_names) <= set(names[1:]) and len(rows) >= min(len(names) - 1, 100):
+    cells = [cell for row in rows for cell in row.cells[1:] if cell]
+    if len(set(row_names)) < len(rows) or 2 * sum(
+        map(is_numeric, ([cell] for cell in cells[:999]))
+    ) <= len(cells[:999]):
+        return False
+    if (
+        mostly_the_same(row_names, names[1 : len(rows) + 1])
+        and not names[1].isdigit()
+        or set(row_names) == set(names[1:])
+    ):
         return True
     # An empty corner may also stand above the row numbers of an edge list.
     counting = row_names in ([str(first + i) for i in range(len(rows))] for first in (0, 1))
-    ticks = set(cells) <= {"", "0", "1", "0.0", "1.0"}
-    return not names[0] and distinct and (ticks or not counting or len(names) > 5)
+    ticks = set(cells) <= {"0", "1", "0.0", "1.0"}
+    return not names[0] and is_numeric(cells) and (ticks or not counting or len(names) > 5)
 
 
 def _read_matrix(table: Table) -> Edges:

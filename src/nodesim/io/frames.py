@@ -51,7 +51,9 @@ def read_frame(file: File, options: Options, format: str) -> Edges:
     return frame_edges(frame, format, options)
 
 
-def sheet_as_text(file: File, options: Options) -> tuple[Iterator[bytes], Options, list[str]]:
+def sheet_as_text(
+    file: File, options: Options, least_width: int = 2
+) -> tuple[Iterator[bytes], Options, list[str]]:
     """A sheet as comma-separated lines, one for each row, and the options to read them with."""
     from python_calamine import CalamineWorkbook
 
@@ -61,7 +63,9 @@ def sheet_as_text(file: File, options: Options) -> tuple[Iterator[bytes], Option
             names = book.sheet_names
             chosen = [] if options.sheet is None else [_sheet(options.sheet, names)]
             sheets = (book.get_sheet_by_index(place) for place in chosen or _likeliest_first(names))
-            sheet = next((sheet for sheet in sheets if sheet.height and sheet.width), None)
+            filled = [sheet for sheet in sheets if sheet.height and sheet.width]
+            # A cover sheet with a title and some notes has one column.
+            sheet = min(filled, key=lambda sheet: sheet.width < least_width, default=None)
             rows = sheet.to_python(skip_empty_area=False) if sheet else []
     text = io.StringIO()
     # With every cell in quotes, only a remark that stands alone in its row is a comment.

@@ -130,7 +130,7 @@ def _separator(lines: list[str], dialect: Dialect, least_width: int) -> str:
     if best is None or share(best) < 0.5:
         return SPACES
     # Spaces win over commas that only mark decimals, and over tabs that are mixed with them.
-    split = [row for row in samples[best] if len(row.cells) > 1]
+    split = [row for row in samples[best] if row.filled > 1] or samples[best]
     below = [row for row in words if row.line >= split[0].line]
     if not below or len({len(row.cells) for row in below}) > 1 or len(below[0].cells) < 2:
         return best

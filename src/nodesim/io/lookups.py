@@ -125,6 +125,6 @@ def _table_format(file: File, options: Options) -> str:
 
 def _table(file: File, format: str, options: Options, least_width: int) -> Table:
     if format == "xlsx":
-        text, options, _ = sheet_as_text(file, options)
+        text, options, _ = sheet_as_text(file, options, least_width)
         return Table(text, options, least_width)
     return Table(file.lines(options.encoding), options, least_width)

@@ -1,5 +1,6 @@
 """Adjacency matrices, from any source: what their shape and symmetry say about the graph."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,11 @@ def from_sparse(matrix: Any, options: Options) -> Edges:
     return from_entries("SciPy matrix", (entries.row, entries.col, entries.data), names, options)
 
 
+def mostly_the_same(row_names: Iterable[str], column_names: Iterable[str]) -> bool:
+    rows, columns = ({name.casefold() for name in names} for names in (row_names, column_names))
+    return len(rows & columns) > max(len(rows), len(columns), 2) / 2
+
+
 def from_dense(
     values: NDArray, row_names: pl.Series, column_names: pl.Series, options: Options
 ) -> Edges:
@@ -104,12 +110,13 @@ def from_dense(
         del names[1]
     elif (
         options.bipartite is None
-        and names[0].equals(names[1][: len(names[0])])
         and names[0].dtype == pl.String
+        and mostly_the_same(names[0], names[1][: len(names[0])])
     ):
+        odd = min(set(names[0]) ^ set(names[1]))
         raise InputError(
-            f"the matrix has {len(names[1])} columns and only the first {len(names[0])} of their "
-            "rows, so it may be cut short; if it is whole, say bipartite=True"
+            f"the matrix's rows and columns have almost the same names, but only one has {quoted(odd)}; "
+            "mend that, or say bipartite=True"
         )
     rows, columns = np.nonzero(values)
     return from_entries("matrix", (rows, columns, values[rows, columns]), names, options)

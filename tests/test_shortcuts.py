@@ -1,0 +1,165 @@
+"""Each shortcut against the plain way, on graphs that make it fire and tie at the k-th place.
+
+The plain way is `matrix`, which prunes nothing and is checked against the naive reference.
+"""
+
+from dataclasses import replace
+
+import naive
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from networks import KINDS, generate, graph_of, views
+
+import nodesim
+from nodesim import keys
+from nodesim.scoring import overall
+
+
+def skewed(seed, size=900, weights=None, **kind):
+    """Over 64 hubs with long lists, many leaves, some isolated nodes and a few equal stars."""
+    rng = np.random.default_rng(seed)
+    ends = np.column_stack(
+        [rng.integers(0, size, 3 * size), rng.random(3 * size) ** 5 * size]
+    ).astype(int)
+    heavy = np.column_stack([rng.integers(0, size // 3, 70 * 150), np.repeat(np.arange(70), 150)])
+    leaves = np.column_stack(
+        [np.arange(size, size + 450), np.repeat([1, size + 500, size + 501], 150)]
+    )
+    table = pl.DataFrame(np.vstack([ends, heavy, leaves]), ["source", "target"], orient="row")
+    if weights:
+        table = table.with_columns(weight=rng.choice(weights, len(table)))
+    return nodesim.load(table, weight=bool(weights), duplicates="max", nodes=[-1, -2], **kind)
+
+
+def plain_best(g, measure, k, **view):
+    scores = nodesim.matrix(g, measure, **view)
+    numbers = g.numbers(view.get("side"))
+    labels = g.labels_of(numbers, "node").to_numpy()
+    np.fill_diagonal(scores, -np.inf)
+    if measure != "relative_entropy":
+        scores[scores == 0] = -np.inf
+    by_standing = np.argsort(numbers)
+    best = by_standing[np.argsort(-scores[:, by_standing], kind="stable")[:, :k]]
+    rows = np.repeat(np.arange(len(best)), k)
+    table = {
+        "source": labels[rows],
+        "target": labels[best.ravel()],
+        "score": scores[rows, best.ravel()],
+    }
+    return pl.DataFrame(table).filter(pl.col("score").is_finite())
+
+
+@pytest.mark.parametrize(
+    ("kind", "view"),
+    [
+        ({}, {}),
+        ({"weights": [1.0, 2.0]}, {}),
+        ({"weights": list(np.linspace(0.1, 7, 40))}, {}),
+        ({"directed": True}, {"direction": "path"}),
+        ({"directed": True, "weights": [0.3, 1.0]}, {"direction": "out"}),
+        ({"bipartite": True, "weights": [0.3, 1.0]}, {"side": "source"}),
+    ],
+)
+@pytest.mark.parametrize("measure", [*naive.OVERLAP, "relative_entropy"])
+def test_best_of_each_node_with_real_thresholds(kind, view, measure):
+    g = skewed(len(measure), **kind)
+    expected = plain_best(g, measure, 60, **view)
+    for k in (1, 10, 20, 60):
+        first = expected.filter(pl.int_range(pl.len()).over("source") < k)
+        assert nodesim.similar(g, measure, k=k, **view).drop("rank").equals(first)
+
+
+@settings(max_examples=150)
+@given(
+    seed=st.integers(0, 10**6),
+    kind=st.sampled_from(list(KINDS)),
+    measure=st.sampled_from([*naive.OVERLAP, "relative_entropy"]),
+    k=st.integers(1, 18),
+)
+@pytest.mark.usefixtures("shortcuts")
+def test_best_of_each_node_with_low_thresholds(seed, kind, measure, k):
+    network = generate(seed, 60, **KINDS[kind])
+    g, view = graph_of(network), views(network)[seed % len(views(network))]
+    assert (
+        nodesim.similar(g, measure, k=k, **view)
+        .drop("rank")
+        .equals(plain_best(g, measure, k, **view))
+    )
+
+
+@pytest.mark.parametrize("measure", ["cn", "jaccard", "salton", "ra", "pa", "relative_entropy"])
+def test_a_rising_floor_loses_nothing(measure):
+    g = skewed(1, size=300)
+    everything = nodesim.similar(g, measure, min_score=-100)
+    for top in (1, 100, 5000):
+        assert nodesim.similar(g, measure, top=top).equals(everything.head(top))
+    least = everything["score"][3000]
+    assert nodesim.similar(g, measure, min_score=least).equals(
+        everything.filter(pl.col("score") >= least)
+    )
+
+
+@pytest.mark.usefixtures("shortcuts")
+def test_runs_on_disk_merge_into_the_same_order(monkeypatch):
+    monkeypatch.setattr(overall, "RUN", 300)
+    g = graph_of(generate(1, 60))
+    batches = list(nodesim.stream.similar(g, min_score=0.1))
+    assert len(batches) > 20
+    assert pl.concat(batches).equals(nodesim.similar(g, min_score=0.1))
+
+
+@pytest.mark.parametrize("kind", [{}, {"directed": True, "weights": [0.5, 2.0]}])
+def test_many_pairs_score_as_few_do(kind):
+    """Many are counted into buckets and marked; few are sorted and searched."""
+    g, view = skewed(2, **kind), {"direction": "path"} if kind else {}
+    rng = np.random.default_rng(0)
+    pairs = pl.DataFrame(
+        {end: g.nodes.gather(rng.integers(0, 400, 60_000)) for end in ("source", "target")}
+    )
+    many = nodesim.score(g, pairs, naive.OVERLAP, **view)
+    for start in range(0, 200, 5):
+        assert nodesim.score(g, pairs[start : start + 5], naive.OVERLAP, **view).equals(
+            many[start : start + 5]
+        )
+
+
+@pytest.mark.parametrize("label", [lambda n: n * 10**12, lambda n: f"node {n}"])
+def test_hashed_labels_equal_sorted_ones(monkeypatch, label):
+    ends = np.random.default_rng(0).integers(0, 90_000, (80_000, 2)).tolist()
+    pairs = [(label(u), label(v)) for u, v in ends]
+    plain = nodesim.load(pairs)
+    expected = nodesim.score(plain, pairs[:9000], "pa")
+    monkeypatch.setattr(keys, "HASH_TABLE_FROM", 0)
+    monkeypatch.setattr(keys, "HASHED_LOOKUP_FROM", 0)
+    hashed = nodesim.load(pairs)
+    assert hashed.edges().equals(plain.edges())
+    assert nodesim.score(hashed, pairs[:9000], "pa").equals(expected)
+    assert nodesim.score(hashed, [(label(-1), pairs[0][0])], "pa", unknown="null")[0, 2] is None
+
+
+def test_labels_that_share_a_hash_stay_apart(monkeypatch):
+    real = keys._keys
+    monkeypatch.setattr(
+        keys, "_keys", lambda labels, seed: real(labels, seed) * np.uint64(seed > 0)
+    )
+    g = nodesim.load([("ash", "bay"), ("bay", "cob")])
+    assert nodesim.score(g, [("ash", "cob")], "cn").rows() == [("ash", "cob", 1)]
+
+
+@pytest.mark.parametrize("measure", naive.MEASURES)
+def test_any_number_of_threads_gives_the_same_bits(measure):
+    g = skewed(3, size=400, weights=[0.1, 0.7, 3.0])
+    pairs = g.edges()
+    queries = [
+        lambda **run: nodesim.similar(replace(g), measure, explain=True, **run),
+        lambda **run: nodesim.predict(g, measure, top=500, **run),
+        lambda **run: nodesim.score(g, pairs, measure, drop_edge=True, **run),
+        lambda **run: nodesim.evaluate(g, measure, repeats=1, **run),
+    ]
+    for query in queries:
+        alone = query(threads=1)
+        assert alone.equals(query(threads=2))
+        assert alone.equals(query(threads=5))
