@@ -90,7 +90,7 @@ def test_networkx_own_tests_pass_without_fallback(tmp_path):
         check=True,
     ).stdout
     ours = re.findall(
-        r"Test(?:ResourceAllocationIndex|JaccardCoefficient|AdamicAdarIndex|PreferentialAttachment)::\S+ (\w+)",
+        r"Test(?:ResourceAllocation|Jaccard|AdamicAdar|Preferential)\w+::\S+ (\w+)",
         out,
     )
     assert set(ours) == {"PASSED"}

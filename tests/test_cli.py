@@ -20,8 +20,8 @@ def in_scratch(tmp_path, monkeypatch, examples):
     ("arguments", "expected"),
     [
         (
-            "similar --node gzip --node csv -k 3 -m ra",
-            lambda g: nodesim.similar(g, "ra", k=3, nodes=["gzip", "csv"]),
+            "similar --node gzip --node bz2 -k 3 -m ra",
+            lambda g: nodesim.similar(g, "ra", k=3, nodes=["gzip", "bz2"]),
         ),
         (
             "similar --top 5 --among gzip,bz2",
@@ -105,7 +105,7 @@ def test_standard_input(cli, monkeypatch):
         ("similar imports.csv --node gzp", "unknown node 'gzp' (did you mean 'gzip'?)"),
         ("similar imports.csv -m jacard", "did you mean 'jaccard'?"),
         ("similar imports.csv -k 0", "k must be a whole number of at least 1"),
-        ("similar imports.csv -k many", "'many' is not a valid"),
+        ("similar imports.csv -k many", "Invalid value for '-k'"),
         ("similar imports.csv --source sorce", "did you mean 'source'?"),
         ("similar imports.csv --nodes lost.txt", "lost.txt: no such file"),
         ("similar imports.csv --plot a.png", "one --node"),

@@ -85,7 +85,8 @@ def test_a_replaced_file_is_not_trusted(client, tmp_path):
     assert nodesim.similar(stored, client=client).equals(nodesim.similar(GRAPH))
 
 
-def test_workers_write_the_parts(client, cli, tmp_path):
+def test_workers_write_the_parts(client, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("nodesim.schedule.MOST_WORK", 200_000)
     GRAPH.save(tmp_path / "g.nodesim")
     where = ["--scheduler", client.scheduler.address, "-o", f"{tmp_path}/parts/"]
     assert cli("predict", tmp_path / "g.nodesim", *where)[0] == 0

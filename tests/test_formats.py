@@ -177,19 +177,24 @@ def test_numbered_formats(saved, kind, graph):
 
 SAMPLES = {
     "a.net": '*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Edgeslist\n2 1 3\n',
-    "b.net": "*Network x\n*Vertices 3\n1 a\n2 b\n3 c\n*Matrix\n0 1 0\n1 0 1\n0 1 0\n*Partition p\n*Vertices 3\n1\n1\n2",
-    "a.gml": 'graph [ node [ id 5 label "a" ] node [ id 6 label "b" ] node [ id 7 label "c" graphics [ x 1 ] ]\n'
+    "b.net": "*Network x\n*Vertices 3\n1 a\n2 b\n3 c\n*Matrix\n0 1 0\n1 0 1\n0 1 0"
+    "\n*Partition p\n*Vertices 3\n1\n1\n2",
+    "a.gml": 'graph [ node [ id 5 label "a" ] node [ id 6 label "b" ] '
+    'node [ id 7 label "c" graphics [ x 1 ] ]\n'
     "edge [ source 5 target 6 ] edge [ source 6 target 7 ] edge [ source 7 target 6 ] ]",
     "a.graphml": '<graphml><graph edgedefault="undirected"><node id="a"/><node id="b"/>'
     '<edge source="a" target="b"/><edge source="b" target="c"/></graph></graphml>',
-    "a.gexf": '<gexf><graph><nodes><node id="0" label="a"/><node id="1" label="b"/><node id="2" label="c"/>'
-    '</nodes><edges><edge source="0" target="1"/><edge source="1" target="2" weight="2"/></edges></graph></gexf>',
+    "a.gexf": '<gexf><graph><nodes><node id="0" label="a"/><node id="1" label="b"/>'
+    '<node id="2" label="c"/>'
+    '</nodes><edges><edge source="0" target="1"/>'
+    '<edge source="1" target="2" weight="2"/></edges></graph></gexf>',
     "a.sif": "b pp a c\n",
     "a.adjlist": "# made by hand\na b\nb a c\nc\n",
     "a.csv": " ,a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n",
     "b.csv": 'source,target,weight\na,b,1\n"b",c,2\n',
     "a.mtx": "%MatrixMarket matrix coordinate pattern symmetric\n% 3 3 2\n2 1\n3 2\n",
-    "b.mtx": "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 2 1\n2 1 1\n2 3 4\n3 2 4\n1 3 0\n",
+    "b.mtx": "%%MatrixMarket matrix coordinate real general\n"
+    "3 3 5\n1 2 1\n2 1 1\n2 3 4\n3 2 4\n1 3 0\n",
     "a.graph": "% sizes\n3 2 11\n9 2 1\n9 1 1 3 1\n9 2 1\n",
     "out.a": "% sym unweighted\n% 2 3 3\n1 2\n2 3\n",
 }

@@ -46,7 +46,11 @@ def test_csv_disarms_only_formulas(tmp_path):
 
 def test_a_sheet_holds_labels_as_text(tmp_path):
     nodesim.stream.predict(STAR, explain=True).write(tmp_path / "out.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert {row[0] for row in rows[1:]} == {leaf for _, leaf in STAR}
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")
     writers.write_table(

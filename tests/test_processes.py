@@ -89,11 +89,15 @@ def test_threads_may_share_a_graph():
 
 
 FORKING = """
-import os, signal, numpy as np, nodesim
+import faulthandler, io, os, numpy as np, nodesim
 ends = np.random.default_rng(0).integers(0, 20_000, (200_000, 2))
 g = nodesim.load(ends{labels})
 def answers():
     tables = [
+        nodesim.load(ends{labels}).edges(),
+        nodesim.load(io.StringIO("from,to\\nJosé,b\\nb,7\\n" + "1,2\\n" * 5000)).edges(),
+        nodesim.score(g, [("oak", " 5")], unknown="null"),
+        nodesim.predict(g, nodes=["5"], probability="calibrated"),
         nodesim.predict(g, explain=True, threads=2),
         nodesim.similar(g, top=5000),
         nodesim.score(g, ends{labels}),
@@ -104,16 +108,17 @@ def answers():
     return [[column.to_list() for column in table.get_columns()] for table in tables]
 before = answers()
 if (child := os.fork()) == 0:
-    signal.alarm(30)
+    faulthandler.dump_traceback_later(60, exit=True)
     os._exit(int(answers() != before))
-print(os.waitpid(child, 0)[1])
+assert os.waitpid(child, 0)[1] == 0
+print("same")
 """
 
 
 @posix_only
 @pytest.mark.parametrize("labels", ["", ".astype(str)"])
 def test_queries_work_after_a_fork(labels):
-    assert python(FORKING.format(labels=labels)) == "0\n"
+    assert python(FORKING.format(labels=labels)) == "same\n"
 
 
 def test_two_cold_processes_and_one_without_any_cache(tmp_path, examples):

@@ -16,6 +16,7 @@ import polars as pl
 from nodesim.arrays import NO_NODE, Adjacency, Ids, Ints, inverse
 from nodesim.atomic import PathLike
 from nodesim.errors import UnknownNodeError, nearest, quoted
+from nodesim.forking import forked
 from nodesim.keys import LabelIndex
 from nodesim.labels import converted, tidy
 from nodesim.report import Report, counted
@@ -84,7 +85,10 @@ class Graph:
 
         labels = io.BytesIO()
         self.labels.to_frame().write_ipc(labels, compat_level=pl.CompatLevel.oldest())
-        arrays = {"labels": np.frombuffer(labels.getbuffer(), np.uint8), "places": self.places}
+        arrays: dict[str, Any] = {
+            "labels": np.frombuffer(labels.getbuffer(), np.uint8),
+            "places": self.places,
+        }
         for name in ("outgoing", "incoming")[: 1 + self.directed]:
             arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
         kind = {"directed": self.directed, "weighted": self.weighted, "n_sources": self.n_sources}
@@ -162,7 +166,7 @@ class Graph:
         name = wanted[0]
         if side and self.find(wanted, other := opposite(side))[0] != NO_NODE:
             return f"node {quoted(name)} is on the {other} side, and a {side} is needed here"
-        if self.labels.dtype != pl.String:
+        if self.labels.dtype != pl.String or forked():
             return f"unknown node {quoted(name)}"
         # The labels that share most pairs of letters with the name are the ones worth comparing.
         folded, labels = str(name).lower()[:100], self.labels[self._span(side)]

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import NO_NODE, Ids, Ints, Words
+from nodesim.arrays import NO_NODE, Ids, Ints, Words, inverse
+from nodesim.forking import forked, sort_order
 
 # Below this many keys, sorting takes less time than loading the compiled hash table (0.4 s).
 HASH_TABLE_FROM = 1_000_000
@@ -32,14 +33,16 @@ def factorize(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Ids]]:
         labels = whole.gather(firsts)
         if labels.dtype.is_integer() or _same_text(labels, codes, whole):
             break
-    order = labels.arg_sort()
-    codes = order.arg_sort().to_numpy().astype(np.uint32)[codes]
+    order = sort_order(labels)
+    codes = inverse(order)[codes]
     ends = np.cumsum([len(column) for column in columns])[:-1]
     return labels.gather(order).alias("node"), np.split(codes, ends)
 
 
 def _same_text(labels: pl.Series, codes: Ids, text: pl.Series) -> bool:
     """Whether no two labels shared a hash."""
+    if forked() or len(text) < HASH_TABLE_FROM:
+        return labels.gather(codes).equals(text)
     rows = pl.LazyFrame({"code": codes, "text": text})
     same = pl.lit(labels.rechunk()).gather(pl.col("code")) == pl.col("text")
     return rows.select(same.all()).collect().item()

@@ -1,5 +1,6 @@
 """Turning what users call their nodes into labels, which are all int64 or all text."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
@@ -8,12 +9,16 @@ import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError, quoted
+from nodesim.forking import forked
 
 INT64 = range(-(2**63), 2**63)
 
 
 def tidy(text: pl.Series) -> pl.Series:
     """Trim text and give it one Unicode spelling."""
+    if forked():
+        tidied = [label and unicodedata.normalize("NFC", label.strip()) for label in text]
+        return pl.Series(tidied, dtype=pl.String)
     text = text.str.strip_chars()
     if text.str.len_bytes().sum() == text.str.len_chars().sum():
         return text
@@ -23,8 +28,8 @@ def tidy(text: pl.Series) -> pl.Series:
 def plain_integers(text: pl.Series) -> pl.Series:
     """The int64 values of text, with null where it is written any other way (007, +5, 1.0)."""
     numbers = text.cast(pl.Int64, strict=False)
-    unusual = text.str.contains(r"^(0.|\+|-0)")
-    return numbers.set(unusual, None) if unusual.any() else numbers
+    unusual = (numbers.cast(pl.String) != text).arg_true()
+    return numbers.scatter(unusual, None) if len(unusual) else numbers
 
 
 def integers_if_plain(text: pl.Series) -> pl.Series:

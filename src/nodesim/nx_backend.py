@@ -1,5 +1,6 @@
 """NetworkX's link-prediction functions, run by nodesim: `backend="nodesim"`."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -52,14 +53,10 @@ class Converted:
             raise nx.NodeNotFound(f"Node {node} not in G.") from None
         scorer = Scorer(self.graph, find_measure(measure))
         scores = score_all(scorer, starts, ends, Runner.of(None, False))
-        rows = zip(
-            sources,
-            targets,
-            memoryview(scores.astype(int) if measure == "pa" else scores),
-            strict=True,
-        )
+        values = scores.astype(np.int64) if measure == "pa" else scores
+        rows = zip(sources, targets, values.data, strict=True)
         if measure == "aa" and (row := self._first_zero_division(starts, ends)) is not None:
-            return chain(islice(rows, row), (1 / zero for zero in [0.0]))  # type: ignore[arg-type]
+            return chain(islice(rows, row), ((u, v, 1 / math.log(1)) for u, v in pairs[row:]))
         return rows
 
     def _numbers(self, nodes: list[Any]) -> Ids:
@@ -93,7 +90,7 @@ class Backend:
     @staticmethod
     def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
         graph = args[0] if args else kwargs["G"]
-        if isinstance(graph, nx.Graph) and nx.number_of_selfloops(graph):
+        if isinstance(graph, nx.Graph) and any(node in near for node, near in graph.adjacency()):
             return "NetworkX counts self-loops, and nodesim does not"
         return True
 

@@ -61,7 +61,12 @@ def similar(
     graph, sources = run.graph, run.listed(nodes, node)
     if plot and (other or len(sources or []) != 1):
         raise ArgumentError("--plot colours one network by its similarity to one --node")
-    selection = {"k": k, "top": top, "min_score": min_score, "among": run.listed(among)}
+    selection: dict[str, Any] = {
+        "k": k,
+        "top": top,
+        "min_score": min_score,
+        "among": run.listed(among),
+    }
     view: dict[str, Any] = {"direction": direction, "side": side}
     with run.cluster(scheduler) as where:
         second = other and run.load(other)

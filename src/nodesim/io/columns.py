@@ -40,8 +40,8 @@ END_NAMES = [
     ("u", "v"),
     ("i", "j"),
 ]
-WEIGHT_NAMES = ("weight", "weights", "edgeweight", "combinedscore", "value", "strength", "score")
-WEIGHT_NAMES += ("confidence", "count", "rating", "w")
+WEIGHT_NAMES = ["weight", "weights", "edgeweight", "combinedscore", "value", "strength", "score"]
+WEIGHT_NAMES += ["confidence", "count", "rating", "w"]
 NODE_NAMES = re.compile(f"(?:{_THING}|label|symbol|source|target)s?(?:id|name|symbol)?s?")
 ROW_NUMBER_NAMES = ("", "unnamed0", "index", "edgeid", "row")
 

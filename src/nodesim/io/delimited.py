@@ -39,10 +39,12 @@ class Block(NamedTuple):
 class Table:
     """A table whose layout is known. Its body can be read once."""
 
-    def __init__(self, text: Iterator[bytes], options: Options, least_width: int = 2) -> None:
+    def __init__(
+        self, text: Iterator[bytes], options: Options, least_width: int = 2, in_sheet: bool = False
+    ) -> None:
         first = next(text)
         self.layout: Layout = find_layout(first, options, least_width)
-        self.options, self.comment_lines = options, 0
+        self.options, self.comment_lines, self._unescape = options, 0, not in_sheet
         self._text = itertools.chain([first.split(b"\n", self.layout.start - 1)[-1]], text)
 
     def columns(self) -> Columns:
@@ -81,7 +83,7 @@ class Table:
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
                 columns, lines = Block(columns, lines).without(again)
             columns[: len(places)] = [
-                labels_in(text, unescape=True) for text in columns[: len(places)]
+                labels_in(text, self._unescape) for text in columns[: len(places)]
             ]
             if columns[0].has_nulls():  # a row may hold nothing but spaces or quotes
                 blank = pl.all().cast(pl.String).str.strip_chars().fill_null("") == ""
@@ -182,7 +184,7 @@ def _ragged(row: Record, layout: Layout) -> InputError:
 def read_table(text: Iterator[bytes], options: Options, format: str = "table") -> Edges:
     if options.format == "matrix" and options.header is None:
         options = replace(options, header=True)
-    table = Table(text, options)
+    table = Table(text, options, in_sheet=format == "workbook")
     if options.format == "matrix" or (options.format is None and _is_matrix(table)):
         return _read_matrix(table)
     picked = table.columns()
@@ -245,11 +247,9 @@ def _is_matrix(table: Table) -> bool:
         map(is_numeric, ([cell] for cell in cells[:999]))
     ) <= len(cells[:999]):
         return False
-    if (
-        mostly_the_same(row_names, names[1 : len(rows) + 1])
-        and not names[1].isdigit()
-        or set(row_names) == set(names[1:])
-    ):
+    if (mostly_the_same(row_names, names[1 : len(rows) + 1]) and not names[1].isdigit()) or set(
+        row_names
+    ) == set(names[1:]):
         return True
     # An empty corner may also stand above the row numbers of an edge list.
     counting = row_names in ([str(first + i) for i in range(len(rows))] for first in (0, 1))

@@ -89,20 +89,18 @@ class File:
 
     def lines(self, encoding: str | None) -> Iterator[bytes]:
         """Blocks of whole lines of UTF-8, each line ended by a line feed."""
-        rest, seen = b"", 0
+        whole, rest = b"", b""
         for block in _as_utf8(self.blocks(), encoding):
+            if whole:  # held back until now, so that a last line without an end can join it
+                yield whole
             block = rest + block
             cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
-            block, rest = _with_line_feeds(block[:cut]), block[cut:]
-            if b"\0" in block or b"\0" in rest:
+            whole, rest = _with_line_feeds(block[:cut]), block[cut:]
+            if b"\0" in block:
                 raise InputError("this is binary data, not text, or its encoding needs naming")
             if len(rest) > LONGEST_LINE:
                 raise InputError(f"a line is longer than the limit of {LONGEST_LINE:,} bytes")
-            if block:
-                seen += 1
-                yield block
-        if rest or not seen:
-            yield rest.rstrip(b"\r\x1a") + b"\n"
+        yield whole + rest.rstrip(b"\r\x1a") + b"\n" if rest or not whole else whole
 
     def text(self, encoding: str | None) -> str:
         return b"".join(self.lines(encoding)).decode()

@@ -62,7 +62,10 @@ def sheet_as_text(
         with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
             names = book.sheet_names
             chosen = [] if options.sheet is None else [_sheet(options.sheet, names)]
-            sheets = (book.get_sheet_by_index(place) for place in chosen or _likeliest_first(names))
+            sheets = (
+                book.get_sheet_by_index(place, load_merged_cells=False)
+                for place in chosen or _likeliest_first(names)
+            )
             filled = [sheet for sheet in sheets if sheet.height and sheet.width]
             # A cover sheet with a title and some notes has one column.
             sheet = min(filled, key=lambda sheet: sheet.width < least_width, default=None)

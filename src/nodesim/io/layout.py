@@ -38,34 +38,15 @@ class Layout:
 
 def find_layout(block: bytes, options: Options, least_width: int = 2) -> Layout:
     """With `least_width` 1 the table may be a list, in which spaces separate nothing."""
-    dialect = Dialect(SPACES, "#%" if options.comments is None else options.comments)
-    lines = _first_lines(block, dialect, options.skip_rows or 0)
-    sep = options.sep
-    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
-        sep, lines[0] = sep or declared[1], ""
-    dialect = replace(dialect, sep=sep or _separator(lines, dialect, least_width))
-    if options.comments is None:
-        marks = {
-            cell[0]
-            for row in _rows(lines, replace(dialect, in_labels="#%"))
-            for cell in row.cells[1:2]
-            if re.match(r"[#%]\S", cell)
-        }
-        dialect = replace(dialect, in_labels="".join(marks))
+    lines, dialect = _lines_and_dialect(block, options, least_width)
     rows = _rows(lines, dialect)
     if not rows:
         raise InputError("the file is empty: it has no rows")
-    notes = [] if sep or least_width == 1 else [f"cells are separated by {SEPARATORS[dialect.sep]}"]
+    notes = []
+    if options.sep is None and least_width > 1 and dialect.sep in SEPARATORS:
+        notes.append(f"cells are separated by {SEPARATORS[dialect.sep]}")
 
-    header = None
-    if options.header is not False:
-        header = _named_header(lines, rows, dialect, options, least_width)
-    if header is None:
-        titles = 0 if options.skip_rows is not None else _count_titles(rows, least_width)
-        if options.header or (options.header is None and _stands_out(rows[titles:], least_width)):
-            header = rows[titles]
-    else:
-        titles = sum(row.line < header.line for row in rows)
+    header, titles = _header_and_titles(lines, rows, dialect, options, least_width)
     if titles:
         notes.append(f"skipped {counted(titles, 'title row')}; skip_rows=0 reads them")
     if header is None:
@@ -78,14 +59,42 @@ def find_layout(block: bytes, options: Options, least_width: int = 2) -> Layout:
         return Layout(dialect, None, rows[titles:], first.line, notes)
     if options.header is None:
         notes.append(f"line {header.line} is the header; header=False (--no-header) keeps it")
-    body = [row for row in rows if row.line > header.line]
-    names, start = (
-        header.cells[: header.filled],
-        header.line + "".join(header.cells).count("\n") + 1,
-    )
+    names, body = header.cells[: header.filled], [row for row in rows if row.line > header.line]
+    start = header.line + "".join(names).count("\n") + 1
     if _has_row_names(names, body, dialect):
         names = ["", *names]
     return Layout(dialect, names, body, start, notes)
+
+
+def _lines_and_dialect(
+    block: bytes, options: Options, least_width: int
+) -> tuple[list[str], Dialect]:
+    dialect = Dialect(SPACES, "#%" if options.comments is None else options.comments)
+    lines, sep = _first_lines(block, dialect, options.skip_rows or 0), options.sep
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
+        sep, lines[0] = sep or declared[1], ""
+    tagged = replace(dialect, in_labels="#%")
+    sep = sep or _separator(lines, dialect if _rows(lines, dialect) else tagged, least_width)
+    # A mark that starts a label in the second column may do so in the first.
+    seconds = _column(_rows(lines, replace(tagged, sep=sep)), 1) if options.comments is None else []
+    marks = {cell[0] for cell in seconds if re.match(r"[#%]\S", cell)}
+    return lines, Dialect(sep, dialect.comments, "".join(marks))
+
+
+def _header_and_titles(
+    lines: list[str], rows: list[Record], dialect: Dialect, options: Options, least_width: int
+) -> tuple[Record | None, int]:
+    """The header, if there is one, and the number of rows above the table."""
+    if options.header is not False:
+        if header := _named_header(lines, rows, dialect, options, least_width):
+            return header, sum(row.line < header.line for row in rows)
+        if not is_numeric(rows[0].cells) and _has_row_names(rows[0].cells, rows[1:], dialect):
+            return rows[0], 0
+    titles = 0 if options.skip_rows is not None else _count_titles(rows, least_width)
+    has_header = (
+        _stands_out(rows[titles:], least_width) if options.header is None else options.header
+    )
+    return rows[titles] if has_header else None, titles
 
 
 def _first_lines(block: bytes, dialect: Dialect, skipped: int) -> list[str]:
@@ -141,7 +150,11 @@ def _separator(lines: list[str], dialect: Dialect, least_width: int) -> str:
     uneven = len({row.filled for row in samples[best] if row.line >= split[0].line}) > 1
     numbers = all(NUMBER.fullmatch(cell) for row in below for cell in row.cells)
     mixed = any(" " in cell for row in split for cell in row.cells)
-    return SPACES if best == "\t" and (uneven or (numbers and mixed)) else best
+    # Cells that are padded with spaces to one width hide a further column from the tabs.
+    aligned = len(below[0].cells) > split[0].filled and all(
+        "  " in "".join(row.cells) for row in split
+    )
+    return SPACES if best == "\t" and (uneven or aligned or (numbers and mixed)) else best
 
 
 def _named_header(

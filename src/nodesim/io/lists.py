@@ -80,7 +80,9 @@ def read_metis(file: File, options: Options) -> Edges:
         raise InputError("a neighbour has no weight", int(body.numbers[odd.argmax()]))
     rows, listed = body.rest(first, step)
     partners = listed.places(count)
-    if n_edges not in (len(rows), (len(rows) + np.count_nonzero(rows == partners)) / 2):
+    whole = (len(rows) + np.count_nonzero(rows == partners)) / 2
+    # Some writers count both ends of an edge; then at least every node must have its line.
+    if n_edges != whole and (n_edges != len(rows) or len(body) < count):
         raise InputError(
             f"the header declares {n_edges:,} edges and the lists hold {len(rows):,} ends; "
             "the file may be cut short",

@@ -1,10 +1,12 @@
 """`load`: the one door through which a network comes in."""
 
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from nodesim.errors import InputError, one_of, quoted, whole_number
+from nodesim.forking import forked, in_new_process
 from nodesim.graph import SIDES, Graph
 from nodesim.io.columns import WEIGHT_NAMES
 from nodesim.io.delimited import read_table
@@ -76,11 +78,21 @@ def load(
         return simplify(read_object(data, options), options, extra, duplicates)
     file = File(data)
     with file.blamed():
-        if (found := format_of(file, options)) == "nodesim":
+        found = format_of(file, options)
+        if found == "nodesim":
             from nodesim.io.stored import open_graph
 
             return _reshaped(open_graph(file.path), options, extra, duplicates)
-        return simplify(_read_file(file, found, options), options, extra, duplicates)
+
+    read = partial(_from_file, file, found, options, extra, duplicates)
+    return in_new_process(read) if forked() else read()
+
+
+def _from_file(
+    file: File, format: str, options: Options, extra: list[pl.Series], duplicates: str | None
+) -> Graph:
+    with file.blamed():
+        return simplify(_read_file(file, format, options), options, extra, duplicates)
 
 
 def as_graph(data: Any) -> Graph:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from nodesim.errors import ArgumentError, InputError
+from nodesim.forking import refuse_after_fork
 from nodesim.io.cells import labels_in
 from nodesim.io.columns import NODE_NAMES, folded
 from nodesim.io.delimited import Table, joined
@@ -117,6 +118,7 @@ def _node_column(frame: pl.DataFrame) -> pl.Series:
 
 
 def _table_format(file: File, options: Options) -> str:
+    refuse_after_fork("read a list or a table of pairs")
     format = format_of(file, options)
     if format in (*READERS, "nodesim") and format != "konect":
         raise InputError(f"pairs and nodes are read from tables, and this file is {format}")
@@ -126,5 +128,5 @@ def _table_format(file: File, options: Options) -> str:
 def _table(file: File, format: str, options: Options, least_width: int) -> Table:
     if format == "xlsx":
         text, options, _ = sheet_as_text(file, options, least_width)
-        return Table(text, options, least_width)
+        return Table(text, options, least_width, in_sheet=True)
     return Table(file.lines(options.encoding), options, least_width)

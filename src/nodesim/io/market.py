@@ -47,6 +47,8 @@ def read_market(file: File, options: Options) -> Edges:
         raise InputError(
             f"the header declares {declared:,} entries and there are {len(lines):,}{cut}", top
         )
+    rows: np.ndarray
+    columns: np.ndarray
     if "array" not in words:
         rows, columns, first = lines.column(0).places(sizes[0]), lines.column(1).places(sizes[1]), 2
     elif half:

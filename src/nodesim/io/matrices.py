@@ -29,8 +29,8 @@ def from_entries(
     notes = []
     if values is not None:
         if (gaps := np.flatnonzero(values != values)).size:
-            ends = quoted(names[0][int(rows[gaps[0]])]), quoted(names[-1][int(columns[gaps[0]])])
-            raise InputError(f"the entry for {ends[0]} and {ends[1]} is missing; 0 means no edge")
+            row, column = names[0][int(rows[gaps[0]])], names[-1][int(columns[gaps[0]])]
+            raise InputError(f"the entry for {quoted(row)} and {quoted(column)} is missing")
         present = values != 0
         rows, columns, values = rows[present], columns[present], values[present]
         if not options.weighted and (values != 1).any():
@@ -115,8 +115,8 @@ def from_dense(
     ):
         odd = min(set(names[0]) ^ set(names[1]))
         raise InputError(
-            f"the matrix's rows and columns have almost the same names, but only one has {quoted(odd)}; "
-            "mend that, or say bipartite=True"
+            "the matrix's rows and columns have almost the same names, but only one has "
+            f"{quoted(odd)}; mend that, or say bipartite=True"
         )
     rows, columns = np.nonzero(values)
     return from_entries("matrix", (rows, columns, values[rows, columns]), names, options)

@@ -82,7 +82,7 @@ def _from_array(array: np.ndarray, options: Options, distinct: bool) -> Edges:
             f"an array of edges is N×2 or 2×N, or N×3 with weights, and this has the shape "
             f'{array.shape}; for an adjacency matrix, pass format="matrix"'
         )
-    numeric = [True] * array.shape[1]
+    numeric = [array.dtype.kind in "iuf"] * 2 + [True] * (array.shape[1] - 2)
     return _from_columns("array", None, numeric, lambda place: array[:, place], options, distinct)
 
 
@@ -98,6 +98,8 @@ def _from_columns(
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
     arcs = None if picked.kind is None else declared_arcs(as_labels(column(picked.kind), False))
+    # Numbers that are not all int64 become text, and are still the same numbers.
+    distinct = distinct and not (numeric[picked.source] and numeric[picked.target])
     return Edges(format, _checked(ends, options, distinct), weights, arcs=arcs, notes=picked.notes)
 
 
@@ -108,10 +110,8 @@ def _checked(ends: list[pl.Series], options: Options, distinct: bool) -> list[pl
             raise InputError(
                 f"the {what} in row {row} (from 0) is missing; fill it in or drop the row"
             )
-    if not distinct:
-        return ends
     alike = of_one_type(ends)
-    if ends[0].dtype != ends[1].dtype and not options.bipartite:
+    if distinct and ends[0].dtype != ends[1].dtype and not options.bipartite:
         shared = alike[0].filter(alike[0].is_in(alike[1].implode()))
         if len(shared):
             raise collision(int(shared[0]), shared[0])

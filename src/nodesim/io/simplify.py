@@ -116,7 +116,7 @@ def _number_nodes(
     columns: list[Any] = edges.ends
     edges.ends = []
     if edges.nodes is not None:
-        return _with_declared(edges.nodes, edges.n_sources, *columns, extra=extra)
+        return _with_declared(edges.nodes, edges.n_sources, columns[0], columns[1], extra)
     if columns[0].dtype.is_integer():
         extra = [integers_if_plain(nodes) if nodes.dtype == pl.String else nodes for nodes in extra]
     columns = of_one_type([*columns, *edges.loose, *extra])

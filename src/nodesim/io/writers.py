@@ -10,6 +10,7 @@ import polars as pl
 
 from nodesim.atomic import PathLike, beside, check_destination, replacing
 from nodesim.errors import OutputError, nearest, quoted
+from nodesim.forking import refuse_after_fork
 from nodesim.io.cells import escaped
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx")
@@ -32,6 +33,7 @@ def check_table_path(path: PathLike) -> str:
 
 def write_table(batches: Iterable[pl.DataFrame], path: PathLike) -> int:
     """Write one or more batches, and count their rows."""
+    refuse_after_fork("write a table")
     suffix, heights = check_table_path(path), []
 
     def counting() -> Iterator[pl.DataFrame]:

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from nodesim.arrays import Adjacency, Floats, Ids, Ints, IntsOut
 from nodesim.formulas import PRODUCT
 from nodesim.kernels.jit import kernel
@@ -22,7 +20,7 @@ def search(sized: BySize, rules: Rules, rows: Rows, sources: Ids, counts: IntsOu
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
-        u = np.int64(sources[i])
+        u = sources[i]
         limit = begin(rules, rows, u)
         for run in range(len(sized.run_sizes) - 1, -1, -1):
             score = finish(PRODUCT, 0.0, sized.source_sizes[u], sized.run_sizes[run])

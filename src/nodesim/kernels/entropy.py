@@ -29,6 +29,7 @@ from nodesim.kernels.machine import (
     highest_bit,
     lanes_above,
     prefetch,
+    signed,
 )
 from nodesim.kernels.profiles import Profiles, similarity
 from nodesim.kernels.selection import (
@@ -109,8 +110,8 @@ def search(
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
-        u = np.int64(sources[i])
-        group = np.int64(group_of[u])
+        u = sources[i]
+        group = group_of[u]
         filled = _sketch(ours, group, ends, scratch.sketch)
         # A guess at the final bar saves the work of raising it. If it was too high, try again.
         guess = HOPE * usual + 1e-5 if rules.ranked else math.inf
@@ -147,7 +148,7 @@ def _descend(
     stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
     while depth:
         depth -= 1
-        page = np.int64(stack[depth])
+        page = signed(stack[depth])
         if stacked[depth] > reach:
             continue
         if page >= leaves:
@@ -165,7 +166,7 @@ def _descend(
             slots ^= ONE << slot
             if distances[slot] > reach:
                 continue
-            group = np.int64(tree.groups[np.uint64(page * WIDTH) + slot])
+            group = tree.groups[np.uint64(page * WIDTH) + slot]
             score = similarity(ours, own, tree.profiles, group, 1 - rows.bar[0] + 1e-12)
             if score < rows.bar[0]:
                 continue
@@ -188,7 +189,7 @@ def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> 
         while place > max(bottom, depth - IN_ORDER) and stacked[place - 1] < distance:
             stack[place], stacked[place] = stack[place - 1], stacked[place - 1]
             place -= 1
-        stack[place], stacked[place] = first_child + np.int64(slot), distance
+        stack[place], stacked[place] = first_child + signed(slot), distance
         depth += 1
     return depth
 

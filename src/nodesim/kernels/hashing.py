@@ -7,6 +7,7 @@ import numpy as np
 
 from nodesim.arrays import Ids, IdsOut, Ints, Words, WordsOut
 from nodesim.kernels.jit import helper, kernel
+from nodesim.kernels.machine import signed
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio scatters regular keys
 FIRST_CAPACITY = 2**16
@@ -42,7 +43,7 @@ def mixed(word: np.uint64) -> np.uint64:
 @helper
 def _slot_of(slots: Words, key: np.uint64) -> int:
     last = len(slots) - 2
-    slot = int(np.int64(mixed(key) >> np.uint64(8))) & last
+    slot = int(signed(mixed(key) >> np.uint64(8))) & last
     while slots[slot] != key and slots[slot + 1]:
         slot = (slot + 2) & last
     return slot

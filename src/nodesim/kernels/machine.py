@@ -1,5 +1,6 @@
 """Single machine instructions that Numba has no name for, in portable LLVM."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a kernel's int is an int64
 LANES = 16  # values that are compared at once
 
 

@@ -13,7 +13,7 @@ from nodesim.formulas import SUM, TINY
 from nodesim.kernels.hubs import SLACK, Hubs, Source, open_source, scan_hub, score_with_hubs
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import finish, neighbours
-from nodesim.kernels.machine import LANES, ONE, keep_rolled, lanes_above, lowest_bit
+from nodesim.kernels.machine import LANES, ONE, keep_rolled, lanes_above, lowest_bit, signed
 from nodesim.kernels.selection import Rows, Rules, begin, end, first_bits, has_room, offer_all
 from nodesim.kernels.walk import Walk, add_paths, look_ahead
 
@@ -123,7 +123,7 @@ def _keep_hopeful(met: Ids, targets: IdsOut, totals: FloatsOut, count: int, hope
             bits &= bits - ONE
             targets[kept], totals[kept] = met[i], totals[i]
             kept += ONE
-    return int(np.int64(kept))
+    return signed(kept)
 
 
 @helper

@@ -28,6 +28,7 @@ from nodesim.kernels.machine import (
     highest_bit,
     keep_rolled,
     prefetch,
+    signed,
 )
 
 SEARCH_COST = 24  # marks that can be set and cleared in the time of one binary search
@@ -93,7 +94,7 @@ def add_shared(ends: Ends, terms: Terms, scratch: Scratch, groups: Groups, sums:
             found = _shared(own, theirs, scratch, groups, group, j, marked)
             if not found:
                 continue
-            place = np.int64(keys[j] & LOW) * terms.width
+            place = signed(keys[j] & LOW) * terms.width
             for term in range(terms.width):
                 total, base = 0.0, (term - terms.plain) * nodes
                 if term == 0 and len(terms.source_scales):
@@ -134,9 +135,9 @@ def name_shared(
     for group in range(len(groups.anchors)):
         own, theirs, marked = _open_anchor(ends, scratch, groups, group)
         for j in range(groups.starts[group], groups.starts[group + 1]):
-            pair = np.int64(groups.keys[j] & LOW)
+            pair = signed(groups.keys[j] & LOW)
             counts[pair] = _shared(own, theirs, scratch, groups, group, j, marked)
-            for seen in range(np.int64(counts[pair])):
+            for seen in range(signed(counts[pair])):
                 hit = counts[pair] - 1 - seen
                 z = scratch.hits[hit]
                 part = factors[z]
@@ -198,7 +199,7 @@ def _open_anchor(
     low, high = own.offsets[anchor], own.offsets[anchor + 1]
     unpaid = high - low - SEARCH_COST * (stop - j)
     while unpaid > 0 and j < stop:
-        unpaid -= SEARCH_COST * len(neighbours(theirs, np.int64(groups.keys[j] >> HIGH)))
+        unpaid -= SEARCH_COST * len(neighbours(theirs, signed(groups.keys[j] >> HIGH)))
         j += 1
     if unpaid <= 0:
         for entry in range(np.uint64(low), np.uint64(high)):
@@ -261,7 +262,7 @@ def _shared(
                 scratch.hit_weights[count] = theirs.weights[start + bit]
             count += ONE
         high = start
-    return np.int64(count)
+    return signed(count)
 
 
 @kernel

@@ -12,6 +12,7 @@ import numpy as np
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, IntsOut
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours, weight_at
+from nodesim.kernels.machine import signed
 from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, offer
 
 
@@ -41,7 +42,7 @@ def search(
     for i in range(len(sources)):
         if not has_room(rules, rows):
             return i
-        u = np.int64(sources[i])
+        u = sources[i]
         begin(rules, rows, u)
         middles = scratch.middles[: _two_hops(paths, scratch, u)]
         count = np.uint64(0)
@@ -52,7 +53,7 @@ def search(
                 scratch.met[count] = v
                 count += np.uint64(sums[v] == 0)
                 sums[v] += reach * weight_at(final, entry)
-        for v in scratch.met[: np.int64(count)]:
+        for v in scratch.met[: signed(count)]:
             score = sums[v]
             sums[v] = 0.0
             if v != u and beats(rows, score, v):
@@ -70,7 +71,7 @@ def score_pairs(paths: Paths, scratch: Scratch, sources: Ids, targets: Ids, out:
     """Pairs with one source should stand together."""
     i = 0
     while i < len(sources):
-        u = np.int64(sources[i])
+        u = sources[i]
         middles = scratch.middles[: _two_hops(paths, scratch, u)]
         while i < len(sources) and sources[i] == u:
             out[i] = _last_hop(paths, scratch, targets[i]) if targets[i] != u else 0.0

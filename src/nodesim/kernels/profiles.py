@@ -9,6 +9,7 @@ from nodesim.arrays import Adjacency, Flags, Floats, FloatsOut, Ids, IdsOut, Int
 from nodesim.kernels.hashing import mixed
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours
+from nodesim.kernels.machine import signed
 
 
 class Profiles(NamedTuple):
@@ -77,7 +78,7 @@ def first_equal_rows(offsets: Ints, words: Words, slots: IdsOut, firsts: IdsOut)
         own, digest = words[offsets[row] : offsets[row + 1]], np.uint64(0)
         for word in own:
             digest = mixed(digest + word)
-        slot = np.int64(digest >> np.uint64(8)) & last
+        slot = signed(digest >> np.uint64(8)) & last
         while slots[slot] and not _equal(
             own, words[offsets[slots[slot] - 1] : offsets[slots[slot]]]
         ):

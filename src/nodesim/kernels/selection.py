@@ -22,6 +22,7 @@ from nodesim.kernels.machine import (
     lanes_at_least,
     lanes_below,
     lowest_bit,
+    signed,
 )
 
 IN_ORDER_UP_TO = 48  # measured on social graphs: beyond this, a heap is faster than insertion
@@ -184,7 +185,7 @@ def _keep_better(targets: IdsOut, scores: FloatsOut, count: int, score: float, v
             bits &= bits - ONE
             targets[kept], scores[kept] = targets[i], scores[i]
             kept += ONE
-    return np.int64(kept)
+    return signed(kept)
 
 
 @helper

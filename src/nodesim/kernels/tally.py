@@ -6,6 +6,7 @@ import numpy as np
 
 from nodesim.arrays import Floats, FloatsOut, Ids, IdsOut, Ints, IntsOut
 from nodesim.kernels.jit import kernel
+from nodesim.kernels.machine import signed
 
 
 class Bins(NamedTuple):
@@ -29,7 +30,7 @@ def tally(bins: Bins, scores: Floats, bits: Ints, found: IdsOut, totals: IntsOut
         if scores[i] != previous:  # the leaves of one hub come in a row, and score alike
             previous = scores[i]
             step = min((max(bits[i], bins.base) - bins.base) >> bins.shift, last)
-            low, high = np.int64(bins.guide[step]), np.int64(bins.guide[step + 1])
+            low, high = signed(bins.guide[step]), signed(bins.guide[step + 1])
             while low < high:
                 middle = (low + high) >> 1
                 reached = bins.edges[middle] <= previous

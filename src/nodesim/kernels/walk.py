@@ -11,7 +11,7 @@ import numpy as np
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut
 from nodesim.kernels.jit import helper
 from nodesim.kernels.lists import lower_bound, neighbours, share
-from nodesim.kernels.machine import ONE, keep_rolled, prefetch
+from nodesim.kernels.machine import ONE, keep_rolled, prefetch, signed
 
 
 class Walk(NamedTuple):
@@ -74,4 +74,4 @@ def add_paths(walk: Walk, sums: FloatsOut, met: IdsOut, start: int, stop: int, l
         else:
             for path in range(np.uint64(low), np.uint64(high)):
                 sums[second.ids[path]] += factor
-    return int(np.int64(noted)) if stride else limit
+    return signed(noted) if stride else limit

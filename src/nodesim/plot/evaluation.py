@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nodesim.atomic import PathLike
@@ -29,7 +28,7 @@ def curves(
 ) -> Figure:
     """ROC and precision-recall curves on one split. `options` are those of `evaluate`."""
     figure = new_figure(10, 4.6)
-    _draw_curves(*figure.subplots(1, 2), evaluation(g, measures, **{**options, "repeats": 1}))
+    _draw_curves(figure, evaluation(g, measures, **{**options, "repeats": 1}))
     return finished(figure, path)
 
 
@@ -47,8 +46,9 @@ def comparison(table: pl.DataFrame, *, path: PathLike | None = None) -> Figure:
 def overview(result: Evaluation, metric: str, path: PathLike) -> Figure:
     height = 1.2 + 0.3 * len(result.values)
     figure = new_figure(11, 4.6 + height)
-    above, below = figure.subfigures(2, 1, height_ratios=[4.6, height])
-    _draw_curves(*above.subplots(1, 2), result)
+    grid = figure.add_gridspec(2, 1, height_ratios=[4.6, height])
+    above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+    _draw_curves(above, result)
     _draw_comparison(below, result.table())
     figure.suptitle(" ".join(result.verdict(metric)), fontsize=10, wrap=True)
     return finished(figure, path)
@@ -106,7 +106,8 @@ def calibration(
     return finished(figure, path)
 
 
-def _draw_curves(roc: Axes, precise: Axes, result: Evaluation) -> None:
+def _draw_curves(figure: Any, result: Evaluation) -> None:
+    roc, precise = figure.subplots(1, 2)
     for place, measure in enumerate(result.values):
         false, recall, precision = result.curves[measure]
         kept = np.unique(np.linspace(0, len(false) - 1, CURVE_POINTS).astype(int))

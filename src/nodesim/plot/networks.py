@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nodesim.arrays import Ids
@@ -24,7 +25,6 @@ RING = 39  # neighbours
 BARS = 60
 MATCHES, NAMED = 30, 10
 IN_THE_LEGEND = 12
-DOT: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, "zorder": 2}
 
 
 def local_network(
@@ -42,7 +42,7 @@ def local_network(
     figure = new_figure(11, 5)
     left, right = figure.subplots(1, 2)
     drawing.draw_edges(left)
-    left.scatter(*points.T, drawing.dot_sizes, [COLOURS[1]] + [COLOURS[0]] * len(angles), **DOT)
+    _dots(left, points, drawing.dot_sizes, [COLOURS[1]] + [COLOURS[0]] * len(angles))
     drawing.name(left, np.arange(len(nodes)))
     left.margins(0.15)
     shown = f"the {RING} largest of its {len(near):,}" if len(near) > RING else f"its {len(near)}"
@@ -86,13 +86,19 @@ def similarity(
     figure = new_figure(8.5, 7)
     axes, sizes = figure.subplots(), drawing.dot_sizes
     drawing.draw_edges(axes)
-    axes.scatter(*drawing.points[~compared].T, sizes[~compared], GREY, **DOT)
+    _dots(axes, drawing.points[~compared], sizes[~compared], GREY)
     order = np.argsort(scores)  # the most similar on top
-    dots = axes.scatter(
-        *drawing.points[compared][order].T, sizes[compared][order], scores[order], cmap=RAMP, **DOT
+    dots = _dots(
+        axes, drawing.points[compared][order], sizes[compared][order], scores[order], cmap=RAMP
     )
-    axes.scatter(
-        *drawing.points[0], 300 + 2 * sizes[0], COLOURS[5], "*", edgecolors="black", zorder=3
+    _dots(
+        axes,
+        drawing.points[:1],
+        300 + 2 * sizes[0],
+        COLOURS[5],
+        marker="*",
+        edgecolors="black",
+        zorder=3,
     )
     drawing.name(axes, np.arange(min(NAMED, len(best)) + 1))
     figure.colorbar(dots, label=scorer.measure.name, shrink=0.7)
@@ -124,7 +130,7 @@ def roles(
     figure = new_figure(8.5, 7.2)
     axes, points, sizes = figure.subplots(), drawing.points, drawing.dot_sizes
     drawing.draw_edges(axes)
-    axes.scatter(*points[rows < 0].T, sizes[rows < 0], GREY, **DOT)
+    _dots(axes, points[rows < 0], sizes[rows < 0], GREY)
     if "role" in table.columns:
         summary = (
             table.group_by("role")
@@ -136,12 +142,12 @@ def roles(
             label = (
                 f"role {role}, like {short(exemplar)}: {count:,} nodes, median degree {degree:g}"
             )
-            axes.scatter(
-                *points[members].T,
+            _dots(
+                axes,
+                points[members],
                 sizes[members],
                 label=label if place < IN_THE_LEGEND else None,
                 **style_of(place),
-                **DOT,
             )
         legend = figure.legend(
             loc="outside lower center", ncols=1 + (len(summary) > 4), frameon=False, fontsize=9
@@ -152,7 +158,7 @@ def roles(
         axes.set_title(f"Structural roles{drawing.caption}")
     else:
         typical = table["similarity_sum"].to_numpy()[rows[rows >= 0]] / max(len(table) - 1, 1)
-        dots = axes.scatter(*points[rows >= 0].T, sizes[rows >= 0], typical, cmap=RAMP, **DOT)
+        dots = _dots(axes, points[rows >= 0], sizes[rows >= 0], typical, cmap=RAMP)
         figure.colorbar(dots, label="mean similarity to the other nodes", shrink=0.7)
         axes.set_title(f"From marginal to typical{drawing.caption}")
     drawing.name(axes, np.arange(min(len(seeds), len(points))))
@@ -164,3 +170,8 @@ def _numbers_in(graph: Graph, table: pl.DataFrame) -> Ids:
         return graph.require(table["node"])
     on_source, on_target = (graph.find(table["node"], side) for side in SIDES)
     return np.where((table["side"] == "source").to_numpy(), on_source, on_target)
+
+
+def _dots(axes: Axes, points: Any, sizes: Any, colours: Any = None, **style: Any) -> Any:
+    style = {"edgecolors": "white", "linewidths": 0.4, "zorder": 2, **style}
+    return axes.scatter(points[:, 0], points[:, 1], s=sizes, c=colours, **style)

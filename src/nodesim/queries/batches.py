@@ -11,6 +11,7 @@ import polars as pl
 from nodesim import memory
 from nodesim.atomic import PathLike, replacing
 from nodesim.errors import OutputError
+from nodesim.forking import refuse_after_fork, stacked
 from nodesim.schedule import Runner, Task
 
 INSTEAD = "write it to a file instead, with nodesim.stream.{}(...).write(path) or -o"
@@ -46,7 +47,7 @@ class Stream:
             size += 16 * batch.height * batch.width
             # What is held is already counted as used; this leaves room to work with it.
             memory.require(size / 4, "the rest of the result", INSTEAD.format(self.name))
-        return batches[0] if len(batches) == 1 else pl.concat(batches, rechunk=False)
+        return stacked(batches)
 
     def write(self, path: PathLike) -> int:
         """Write the rows to a file, in the format of its suffix, and count them.
@@ -58,6 +59,7 @@ class Stream:
 
         if not is_folder(path):
             return write_table(self, path)
+        refuse_after_fork("write a table")
         with replacing(path, folder=True) as folder:
             task, chunks = self.plan(False)
             total = len(chunks) if isinstance(chunks, list) else None

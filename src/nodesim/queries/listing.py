@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import Flags, Floats, Ids, Ints
+from nodesim.forking import as_lists, stacked
 from nodesim.kernels.lists import spell_out
 from nodesim.schedule import Task
 from nodesim.scoring.overall import Pairs
@@ -51,12 +52,11 @@ class Listing:
         return table
 
     def _explanation(self, counts: Ids, names: Ids) -> list[pl.Series]:
-        count = pl.Series("shared_count", counts, dtype=pl.Int64)
-        labels = self.scorer.graph.labels_of(names.ravel(), "shared")
-        if not len(count):
-            return [count, pl.Series("shared", [], dtype=pl.List(labels.dtype))]
-        rows = pl.DataFrame([count, labels.reshape(names.shape).arr.to_list()])
-        return [count, rows.select(pl.col("shared").list.head(pl.col("shared_count"))).to_series()]
+        shown = np.minimum(counts, names.shape[1]).astype(np.int64)
+        labels = self.scorer.graph.labels_of(
+            names[np.arange(names.shape[1]) < shown[:, None]], "shared"
+        )
+        return [pl.Series("shared_count", counts.astype(np.int64)), as_lists(labels, shown)]
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,7 @@ class EachSource(Task[Ids, pl.DataFrame]):
         finder, table = Finder(self.search), self.listing.labeller()
 
         def rows(sources: Ids) -> pl.DataFrame:
-            tables = [table(found, None) for found in finder.pieces(sources)]
-            return tables[0] if len(tables) == 1 else pl.concat(tables, rechunk=False)
+            return stacked([table(found, None) for found in finder.pieces(sources)])
 
         return rows
 

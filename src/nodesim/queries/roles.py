@@ -7,6 +7,7 @@ import polars as pl
 
 from nodesim.arrays import Ids, inverse, ranges
 from nodesim.errors import ArgumentError, whole_number
+from nodesim.forking import as_lists, sort_order
 from nodesim.graph import Graph
 from nodesim.io.load import as_graph
 from nodesim.queries.nodes import numbers_of
@@ -34,14 +35,8 @@ def profiles(
     numbers, held = numbers_of(graph, nodes, side), profiled(graph)
     offsets, groups = held.profiles.offsets, held.group_of[numbers]
     lengths = np.diff(offsets)[groups]
-    shares = pl.DataFrame(
-        {
-            "row": np.repeat(np.arange(len(groups), dtype=np.uint32), lengths),
-            "profile": held.profiles.shares[ranges(offsets[groups], lengths)],
-        }
-    )
-    lists = shares.set_sorted("row").group_by("row", maintain_order=True).agg("profile")
-    return pl.DataFrame([*_node_columns(graph, held, numbers), lists["profile"]])
+    shares = pl.Series("profile", held.profiles.shares[ranges(offsets[groups], lengths)])
+    return pl.DataFrame([*_node_columns(graph, held, numbers), as_lists(shares, lengths)])
 
 
 def roles(
@@ -72,13 +67,7 @@ def roles(
     groups = np.flatnonzero(repeats).astype(np.uint32)
     group_at = (np.cumsum(repeats > 0) - 1)[held.group_of]  # each node's place in `groups`
     sums = held.similarity_sums(groups, repeats[groups])[group_at[numbers]]
-    order = (
-        pl.Series(sums)
-        .to_frame("sum")
-        .select(pl.arg_sort_by("sum", descending=True, maintain_order=True))
-        .to_series()
-        .to_numpy()
-    )
+    order = sort_order(pl.Series(-sums))
     numbers = numbers[order]
     columns = [
         *_node_columns(graph, held, numbers),

@@ -38,7 +38,7 @@ class Calibrated:
     shares: NDArray[np.float64]  # by band of rank and band of score
 
     def __call__(self, scores: Floats, ranks: Ints) -> Floats:
-        return self.shares[bins_of(self.rank_edges, ranks * 1.0), bins_of(self.score_edges, scores)]
+        return self.shares[bins_of(self.rank_edges, ranks), bins_of(self.score_edges, scores)]
 
 
 def calibrated(search: Search, sources: Ids, missing: float, runner: Runner) -> Calibrated:
@@ -99,7 +99,11 @@ def _by_overall_rank(
     is_cut = Pairs.joined([deleted, last_rows]).order() >= len(deleted.scores)
     links = odds * np.bincount(np.cumsum(is_cut)[~is_cut], minlength=len(ranks))[: len(ranks)]
     rows = np.diff(ranks, prepend=0)
-    return Calibrated(ranks[:-1] + 1.0, np.empty(0), _monotone(links[:, None], rows[:, None]))
+    return Calibrated(
+        np.add(ranks[:-1], 1, dtype=np.float64),
+        np.empty(0),
+        _monotone(links[:, None], rows[:, None]),
+    )
 
 
 def _numbers_with_an_edge_less(graph: Graph) -> Ids:
@@ -126,7 +130,7 @@ class Banding(Task[Ids, NDArray[np.float64]]):
 
     def count(self, ranks: Ints, scores: Floats) -> NDArray[np.float64]:
         shape = len(self.rank_edges) + 1, len(self.score_edges) + 1
-        cells = bins_of(self.rank_edges, ranks * 1.0) * shape[1] + bins_of(self.score_edges, scores)
+        cells = bins_of(self.rank_edges, ranks) * shape[1] + bins_of(self.score_edges, scores)
         return totals_by(cells, np.ones(len(cells)), math.prod(shape)).reshape(shape)
 
     def worker(self) -> Callable[[Ids], NDArray[np.float64]]:

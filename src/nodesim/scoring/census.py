@@ -43,7 +43,7 @@ class Counts(NamedTuple):
 NO_PROBES = Probes(NO_IDS, NO_IDS)
 
 
-def bins_of(edges: Floats, scores: Floats) -> Ids:
+def bins_of(edges: Floats, scores: Floats | Ints) -> Ids:
     return np.searchsorted(edges, scores, side="right").astype(np.uint32)
 
 

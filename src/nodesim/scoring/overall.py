@@ -12,6 +12,7 @@ import polars as pl
 from nodesim import memory
 from nodesim.arrays import Floats, Ids, Words, packed
 from nodesim.atomic import discard, new_scratch_folder
+from nodesim.forking import sort_order
 from nodesim.schedule import Runner, Task
 from nodesim.scoring.search import Finder, Floor, Found, Search
 
@@ -35,7 +36,7 @@ class Pairs(NamedTuple):
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def at(self, rows: np.ndarray | slice) -> "Pairs":
-        return Pairs(*(column[rows] for column in self))
+        return Pairs(self.sources[rows], self.targets[rows], self.scores[rows])
 
     def keys(self) -> Words:
         """Tied pairs compare their better node first, then the other."""
@@ -43,9 +44,7 @@ class Pairs(NamedTuple):
         return packed(np.minimum(*ends), np.maximum(*ends))
 
     def order(self) -> Ids:
-        table = pl.DataFrame({"score": self.scores, "pair": self.keys(), "source": self.sources})
-        order = pl.arg_sort_by(table.columns, descending=[True, False, False])
-        return table.select(order).to_series().to_numpy()
+        return sort_order(pl.Series(-self.scores), pl.Series(self.keys()), pl.Series(self.sources))
 
 
 class Leaderboard:

@@ -191,9 +191,10 @@ def _by_anchor(graph: Graph, sources: Ids, targets: Ids, one_way: bool) -> kerne
         )
         kernels.sort_into_buckets(buckets, partners, starts, keys)
         used = np.flatnonzero(starts[1:-1] > starts[:-2]).astype(np.uint32)
-        firsts = starts.take(used)
+        firsts = starts.take(used).astype(np.int64)
     bounds = np.concatenate([firsts, [len(keys)]], dtype=np.int64)
-    return kernels.Groups(used >> one_way, (used & one_way) == 1, bounds, keys)
+    flip = np.uint32(one_way)
+    return kernels.Groups(used >> flip, used & flip == 1, bounds, keys)
 
 
 def weigh(lists: Adjacency, sources: Ids, targets: Ids) -> Floats:

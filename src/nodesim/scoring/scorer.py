@@ -161,7 +161,9 @@ def sizes_of(graph: Graph, name: str, power: int) -> Floats:
     """Each node's sum of weights to a power, in the named lists. The power 0 gives degrees."""
     lists: Adjacency = getattr(graph, name)
     key = ("sizes", name if graph.directed else "", power * graph.weighted)
-    return graph.derived(key, lambda: lists.sizes(power) if power else lists.degrees() * 1.0)
+    return graph.derived(
+        key, lambda: lists.sizes(power) if power else lists.degrees().astype(float)
+    )
 
 
 def checked_side(graph: Graph, side: str | None) -> str | None:

@@ -46,9 +46,15 @@ def plant(profiled: Profiled, targets: Ids) -> Tree:
         highs.append(_paged(high))
         first_children.append(np.arange(first, first + count, WIDTH))
         first += count
-    boxes = (np.concatenate(levels).ravel() for levels in (lows, highs, first_children))
-    grouped = Adjacency(offsets_of(repeats), members.copy(), NO_WEIGHTS)
-    return Tree(pages.ravel(), leaf_groups.ravel(), *boxes, grouped, profiled.profiles)
+    return Tree(
+        pages.ravel(),
+        leaf_groups.ravel(),
+        np.concatenate(lows).ravel(),
+        np.concatenate(highs).ravel(),
+        np.concatenate(first_children),
+        Adjacency(offsets_of(repeats), members.copy(), NO_WEIGHTS),
+        profiled.profiles,
+    )
 
 
 def _paged(entries: NDArray[np.float32]) -> NDArray[np.float32]:

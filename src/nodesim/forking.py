@@ -1,0 +1,88 @@
+"""Steps that Polars would run on its thread pool, which does not survive a fork.
+
+In a forked child such a step waits for ever, so there it is done another way.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from nodesim.arrays import Ids, offsets_of
+from nodesim.errors import NodesimError
+
+T = TypeVar("T")
+
+_forks: list[None] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forks.append(None))
+
+
+def forked() -> bool:
+    return bool(_forks)
+
+
+def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Tables end to end, without a copy."""
+    whole = tables[0].clone() if len(tables) > 1 else tables[0]
+    for table in tables[1:]:
+        whole.vstack(table, in_place=True)
+    return whole
+
+
+def sort_order(*columns: pl.Series) -> Ids:
+    """The stable order of rows by the first column, then the second, and so on."""
+    if forked() or len(columns[0]) < 1000:  # the pool takes 0.3 ms to answer
+        return np.lexsort([column.to_numpy() for column in reversed(columns)]).astype(np.uint32)
+    table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    return table.select(pl.arg_sort_by(table.columns, maintain_order=True)).to_series().to_numpy()
+
+
+def in_new_process(call: Callable[[], T]) -> T:
+    """For work that needs the pool throughout. `call` and its result must be picklable."""
+    import pickle
+    import subprocess
+
+    serve = f"import sys; sys.path[:] = {sys.path!r}; from nodesim.forking import _serve; _serve()"
+    done = subprocess.run(
+        [sys.executable, "-c", serve], input=pickle.dumps(call), stdout=subprocess.PIPE, check=True
+    )
+    result = pickle.loads(done.stdout)
+    if isinstance(result, NodesimError):
+        raise result
+    return result
+
+
+def _serve() -> None:
+    import pickle
+
+    try:
+        result = pickle.load(sys.stdin.buffer)()
+    except NodesimError as error:
+        result = error
+    pickle.dump(result, sys.stdout.buffer)
+
+
+def refuse_after_fork(what: str) -> None:
+    if forked():
+        raise NodesimError(
+            f"Polars cannot {what} in a forked process; do that in the parent, or start processes "
+            'with multiprocessing.get_context("spawn")'
+        )
+
+
+def as_lists(values: pl.Series, lengths: NDArray) -> pl.Series:
+    """Cut `values` into a list for each length."""
+    offsets = offsets_of(lengths)
+    if forked() or not len(lengths):
+        items = values.to_list()
+        lists = [items[start:stop] for start, stop in pairwise(offsets.tolist())]
+        return pl.Series(values.name, lists, dtype=pl.List(values.dtype))
+    bounds = pl.DataFrame({"start": offsets[:-1], "length": lengths})
+    cut = pl.lit(values.implode()).list.slice(pl.col("start"), pl.col("length"))
+    return bounds.select(cut.alias(values.name)).to_series()
