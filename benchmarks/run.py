@@ -1,12 +1,16 @@
 """Time nodesim and its peers in one run, check that they agree, and print the ratios."""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
 import graphs
 import networkx
 import page
 from jobs import JOBS
+
+for module in ("searches", "pairs", "processes"):  # each adds its jobs to the table
+    import_module(module)
 
 
 def main():

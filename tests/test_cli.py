@@ -115,7 +115,9 @@ def test_standard_input(cli, monkeypatch):
         ("similar targets.txt", "targets.txt, line 1: the table has one column"),
         ("roles imports.csv --plot a.gif", ".png .svg .pdf"),
         ("roles imports.csv -o folder/", "cannot write"),
-        ("score imports.csv follows.csv", "unknown node '@ash'"),
+        ("score imports.csv follows.csv", "follows.csv, line 2: unknown node '@ash'"),
+        ("score imports.csv follows.csv", "; --unknown null gives"),
+        ("similar imports.csv --side target", "load this one with --bipartite"),
         ("predikt imports.csv", "No such command"),
     ],
 )

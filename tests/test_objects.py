@@ -31,6 +31,10 @@ SOURCES = {
     "pandas categories": lambda: pd.DataFrame(COLUMNS).astype("category"),
     "nullable pandas": lambda: pd.DataFrame(COLUMNS).astype("Int32"),
     "pandas adjacency": lambda: pd.DataFrame(DENSE),
+    "pandas index": lambda: pd.DataFrame(COLUMNS).assign(n=7).set_index("source"),
+    "pandas groups": lambda: pd.DataFrame(EDGES).assign(n=7, m=8).groupby([0, 1]).sum(),
+    "adjacency with a column of names": lambda: pa.table(pd.DataFrame(DENSE, index=np.arange(4))),
+    "records": lambda: pd.DataFrame(COLUMNS).to_dict("records"),
     "Arrow": lambda: pa.table(COLUMNS),
     "Arrow batch": lambda: pa.record_batch(COLUMNS),
     "NetworkX": lambda: nx.Graph(EDGES),
@@ -81,6 +85,11 @@ def test_text_in_pandas(dtype):
     assert g.nodes.to_list() == ["007", "7", "NA"]
 
 
+def test_a_cross_table_is_bipartite():
+    g = nodesim.load(pd.crosstab(pd.Series(["u", "v", "v"]), pd.Series(["a", "b", "c"])))
+    assert (g.bipartite, g.edges().rows()) == (True, [("u", "a"), ("v", "b"), ("v", "c")])
+
+
 def test_any_object_can_be_a_node():
     g = nodesim.load(nx.grid_2d_graph(2, 2))
     assert nodesim.score(g, [((0, 0), (1, 1))], "cn").rows() == [("(0, 0)", "(1, 1)", 2)]
@@ -117,6 +126,7 @@ def test_weights_and_names_from_libraries():
         ([(1, "1")], {}, "share the label"),
         (pl.DataFrame({"a": [1], "b": ["1"]}), {}, "share the label"),
         ([(1, None)], {}, "target in row 0"),
+        ([("a", pd.NA)], {}, "target in row 0"),
         (pd.DataFrame({"a": [1, 2], "b": [2, np.nan]}), {}, "target in row 1"),
         (pl.DataFrame({"a": [1]}), {}, "one column"),
         ([(1, 2, -1)], {"weight": True}, "'1' – '2': the weight -1 is negative"),

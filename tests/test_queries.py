@@ -218,3 +218,37 @@ def test_a_graph_shows_itself_as_text(saved):
 
 def test_results_convert_to_pandas():
     assert nodesim.predict(WORDS, explain=True).to_pandas()["shared"][0].tolist() == ["birch"]
+
+
+@pytest.mark.parametrize("selection", [{"k": 10}, {"top": 100}])
+def test_calibration_holds_for_a_few_hubs(selection):
+    g, promised, real = nodesim.load(nx.powerlaw_cluster_graph(3000, 5, 0.7, seed=1)), 0, 0
+    for seed in range(4):
+        train, hidden = nodesim.split(g, seed=seed)
+        hidden = pl.concat([hidden, hidden.select(source="target", target="source")])
+        hubs = nodesim.profiles(train).top_k(3, by="degree")["node"]
+        rows = nodesim.predict(train, "jaccard", nodes=hubs, probability="calibrated", **selection)
+        promised, real = (
+            promised + rows["probability"].sum(),
+            real + len(rows.join(hidden, on=["source", "target"])),
+        )
+    assert promised == pytest.approx(real, abs=3 * real**0.5)
+
+
+def test_limits_that_nothing_reaches():
+    assert nodesim.similar(WORDS, "relative_entropy", k=1, min_score=1.5).is_empty()
+    assert len(nodesim.predict([(n, n + 1) for n in range(100_000)], top=10**400)) == 99_999
+    options = {"top": 3, "nodes": [0], "among": [], "probability": "calibrated"}
+    assert nodesim.predict(KARATE, "relative_entropy", **options).is_empty()
+
+
+def test_counterparts_on_one_side_of_another_network():
+    other = nodesim.load([("a", "a"), ("a", "b"), ("a", "c")], bipartite=True)
+    for side, expected in (("source", ["a"]), ("target", ["a", "b", "c"])):
+        rows = nodesim.similar(WORDS, "relative_entropy", nodes="alder", other=other, side=side)
+        assert rows["target"].to_list() == expected
+
+
+def test_a_node_with_itself_is_no_negative():
+    table = nodesim.evaluate(KARATE, "cn", test=[(0, 33)], negatives=[(0, 0), (16, 25)])
+    assert table["mean"][0] == 1

@@ -150,6 +150,23 @@ def test_blocks_may_end_anywhere(saved, monkeypatch, encoding):
         ('"a" "b"\n"1" 7 8\n"2" 8 9\n"3" 9 5', [(5, 9), (7, 8), (8, 9)]),
         ("name,a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0", [("a", "b"), ("b", "c")]),
         (",b,a\na,1,\nb,,1", [("a", "b")]),
+        (",0,1\n0,0,1\n1,0,2\n2,1,2", [(0, 1), (0, 2), (1, 2)]),
+        (",0,1\n0,10,20\n1,20,30", [(10, 20), (20, 30)]),
+        ("0,1\nann,bob", [("ann", "bob")]),
+        ("Unnamed: 0,p,q\n0,x,y", [("x", "y")]),
+        ("id,person,friend\n1,7,8\n2,8,9\n3,9,5", [(5, 9), (7, 8), (8, 9)]),
+        ("1 2 3\n2 3 4\n3 4 5", [(1, 2), (2, 3), (3, 4)]),
+        ("1 2 1\n2 3 1\n1 3 1", [(1, 2), (1, 3), (2, 3)]),
+        ("a -> b\nb -> c", [("a", "b"), ("b", "c")]),
+        ('"a" "b;c"\n"d" "b;c"', [("a", "b;c"), ("b;c", "d")]),
+        ("#gene,partner\nx,y", [("x", "y")]),
+        ('"from" "to"\n"1" "a" "b"\n"7" "b" "c"', [("a", "b"), ("b", "c")]),
+        ("0 1 1 0\n1 0 0 1\n1 0 0 0\n0 1 0 0", [(0, 1), (0, 2), (1, 3)]),
+        ("a,b,c\n0,1,0\n1,0,1\n0,1,0", [("a", "b"), ("b", "c")]),
+        ('"","V1","V2","V3"\n"1",0,1,1\n"2",1,0,0\n"3",1,0,0', [(1, 2), (1, 3)]),
+        (",A.B,C\nA B,FALSE,TRUE\nC,TRUE,FALSE", [("A B", "C")]),
+        (",a,b,c\na,-,x,\nb,x,-,\nc,,,-", [("a", "b")]),
+        ("kind,p,q,r\nbee,0,1,0\nfly,1,0,2", [("bee", "q"), ("fly", "p"), ("fly", "r")]),
     ],
 )
 def test_rows_that_could_be_misread(saved, text, edges):
@@ -191,6 +208,11 @@ def test_every_guess_has_an_override(saved, text, options, edges):
         ("a,b\n,c\nd,e\n", {}, "line 2: the source is empty"),
         ('a,b\nc,"d\ne,f\n', {}, "line 2: a quote opens"),
         ("source,target\na,b\n#c,d\n", {}, "line 3: .* comment or a row"),
+        ("#ai,ann\n#ml,bob\nrust,cy", {}, "line 1: .* comment or a row"),
+        ("source target\n1 2 5\n2 3 7\n3 4 9", {}, "line 2: this row has 3 cells"),
+        ("Source,Target,Id\na,b,0\nb,c,1", {"weight": True}, "no column is plainly the weight"),
+        ('[{"source":"a","target":"b"}]', {}, "no format that nodesim reads"),
+        ('{"directed": false, "nodes": [{"id": 1}], "graph": 1}', {}, "one nested record"),
         (CLEAN, {"weight": "wieght"}, "did you mean 'weight'"),
         ("a,b\nb,c", {"weight": True}, "no column is plainly the weight"),
         (CLEAN + "x,y,-1", {"weight": True}, "line 6: the weight -1 is negative"),
@@ -199,7 +221,7 @@ def test_every_guess_has_an_override(saved, text, options, edges):
         (CLEAN + "x,y,high", {"weight": True}, "line 6: 'high' is not a number"),
         (CLEAN + "cob,bay,2", {"weight": True}, "'bay' – 'cob' is there more than once"),
         ('a,b,"1,234"', {"weight": 2}, "line 1: .* decimals or thousands"),
-        (bytes(range(256)) * 9, {}, "binary|not valid"),
+        (bytes(range(256)) * 9, {}, "binary"),
         (gzip.compress(CLEAN.encode() * 99)[:-12], {}, "truncated"),
         (WAYS["Parquet"][:-30], {}, "truncated"),
         (WAYS["xlsx"][:-30], {}, "truncated"),
@@ -230,6 +252,10 @@ def test_weights_count_only_when_asked_for(saved):
     assert "'weight' is not used" in str(g.report)
 
 
+def test_a_guessed_encoding_is_reported(saved):
+    assert "as cp1252" in str(nodesim.load(saved(WAYS["Windows text"])).report)
+
+
 def test_gephi_type_declares_direction(saved):
     g = nodesim.load(saved("Source,Target,Type\na,b,Directed\nb,c,Undirected"))
     assert g.edges().rows() == [("a", "b"), ("b", "c"), ("c", "b")]
@@ -246,6 +272,8 @@ def test_a_rectangular_matrix_is_bipartite(saved):
         "Los Angeles\nRome\n",
         "node\nLos Angeles\n\nRome",
         "rank;name\n1;Los Angeles\n2;Rome",
+        ",0\n0,Los Angeles\n1,Rome",
+        "Los Angeles,Rome",
         '# mine\n"Los Angeles"\nRome',
     ],
 )

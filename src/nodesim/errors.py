@@ -35,8 +35,12 @@ class InputError(NodesimError, ValueError):
         self.cause, self.line, self.file = cause, line, file
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        return f"{place}: {self.cause}" if place else self.cause
+        return located(self.cause, self.file, self.line)
+
+
+def located(cause: str, file: str | None, line: int | None) -> str:
+    place = ", ".join(filter(None, [file, f"line {line}" if line else None]))
+    return f"{place}: {cause}" if place else cause
 
 
 def quoted(value: object) -> str:

@@ -37,7 +37,7 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def sort_order(*columns: pl.Series) -> Ids:
     """The stable order of rows by the first column, then the second, and so on."""
-    if forked() or len(columns[0]) < 1000:  # the pool takes 0.3 ms to answer
+    if forked() or len(columns[0]) < 1000:  # waking the pool takes longer than such a sort
         return np.lexsort([column.to_numpy() for column in reversed(columns)]).astype(np.uint32)
     table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     return table.select(pl.arg_sort_by(table.columns, maintain_order=True)).to_series().to_numpy()

@@ -155,11 +155,11 @@ class Graph:
             numbers[missed] = index.find(converted(tidy(wanted[missed]), self.labels.dtype))
         return numbers
 
-    def require(self, wanted: pl.Series, side: str | None = None, hint: str = "") -> Ids:
+    def require(self, wanted: pl.Series, side: str | None = None) -> Ids:
         """The numbers of labels that must all be in the graph."""
         numbers = self.find(wanted, side)
         if len(numbers) and numbers.max() == NO_NODE:
-            raise UnknownNodeError(self._missing(wanted[int(numbers.argmax()) :][:1], side) + hint)
+            raise UnknownNodeError(self._missing(wanted[int(numbers.argmax()) :][:1], side))
         return numbers
 
     def _missing(self, wanted: pl.Series, side: str | None) -> str:

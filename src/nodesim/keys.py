@@ -12,7 +12,7 @@ import polars as pl
 from nodesim.arrays import NO_NODE, Ids, Ints, Words, inverse
 from nodesim.forking import forked, sort_order
 
-# Below this many keys, sorting takes less time than loading the compiled hash table (0.4 s).
+# Below this many keys, sorting takes less time than importing Numba for the hash table.
 HASH_TABLE_FROM = 1_000_000
 # For look-ups in a query, where Numba is loaded anyway: binary search takes 100 ns a key.
 HASHED_LOOKUP_FROM = 20_000
@@ -93,7 +93,7 @@ def _first_seen(keys: Words) -> tuple[Ids, Ids]:
 
 
 class LabelIndex:
-    """Finds the node numbers of labels, or NO_NODE."""
+    """Finds the node numbers of distinct labels, or NO_NODE."""
 
     def __init__(self, labels: pl.Series, numbers: Ids) -> None:
         self.labels = labels
@@ -120,8 +120,9 @@ class LabelIndex:
         if not len(self.labels):
             return np.full(len(wanted), NO_NODE, np.uint32)
         if wanted.has_nulls():
-            numbers = self.find(wanted.fill_null(self.labels[0]))
-            numbers[wanted.is_null().to_numpy()] = NO_NODE
+            gaps = np.flatnonzero(wanted.is_null().to_numpy())
+            numbers = self.find(wanted.clone().scatter(gaps, self.labels[0]))
+            numbers[gaps] = NO_NODE
             return numbers
         if self._dense is not None:
             return self._look_up_dense(self._dense, np.ascontiguousarray(wanted.to_numpy()))

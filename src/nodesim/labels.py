@@ -100,6 +100,8 @@ def _from_objects(objects: list[Any], distinct: bool) -> pl.Series:
 
 def _plain(item: Any) -> Any:
     """Python's own form of a value, so that objects that are equal get one label."""
+    if type(item).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return None
     if isinstance(item, np.generic):
         item = item.item()
     if type(item) is tuple:

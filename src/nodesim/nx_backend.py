@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 import networkx as nx
@@ -43,9 +42,7 @@ class Converted:
         return self.original.is_multigraph()
 
     def scored(self, measure: str, pairs: list[Any]) -> Scored:
-        if not set(map(len, pairs)) <= {2}:
-            [(u, v) for u, v in pairs]  # raises Python's own error for what is no pair
-        sources, targets = list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))
+        sources, targets = [u for u, _ in pairs], [v for _, v in pairs]
         try:
             starts, ends = self._numbers(sources), self._numbers(targets)
         except (KeyError, TypeError):
@@ -75,10 +72,7 @@ class Converted:
 def _predictor(measure: str) -> Callable[..., Scored]:
     def predict(G: Converted, ebunch: Iterable[Any] | None = None) -> Scored:
         if ebunch is not None:
-            pairs = ebunch if isinstance(ebunch, list) else list(ebunch)
-            if not set(map(type, pairs)) <= {tuple, list}:
-                pairs = list(map(tuple, pairs))
-            return G.scored(measure, pairs)
+            return G.scored(measure, ebunch if isinstance(ebunch, list) else list(ebunch))
         unlinked = nx.non_edges(G.original)
         batches = iter(lambda: list(islice(unlinked, BATCH)), [])
         return chain.from_iterable(G.scored(measure, batch) for batch in batches)

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from nodesim.atomic import discard_all
+from nodesim.cli.wording import for_the_terminal
 from nodesim.errors import NodesimError
-from nodesim.text import printable
 
 INTERRUPTED = 130
 
@@ -37,7 +37,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     """The work runs beside the main thread, which is thus always free to answer Ctrl-C."""
-    gc.disable()  # imports make many objects and no garbage: this saves a tenth of a short run
+    gc.disable()  # for the first seconds: imports make many objects and no garbage
     status = [1]
 
     def work() -> None:
@@ -63,9 +63,9 @@ def _stop(status: int) -> NoReturn:
     discard_all()
     if status > 128 and sys.stderr.isatty():
         os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
-    os._exit(status)  # unloading Numba takes 0.2 s, and running kernels would be waited for
+    os._exit(status)  # without waiting for running kernels, or for Numba to unload
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"nodesim: error: {printable(message)}", file=sys.stderr, flush=True)
+    print(f"nodesim: error: {for_the_terminal(message)}", file=sys.stderr, flush=True)
     return status

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import nodesim
+from nodesim.cli.wording import for_the_terminal
 from nodesim.errors import ArgumentError, NodesimError, require_extra
-from nodesim.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,6 +35,8 @@ class Session:
     def load(self, path: str) -> "Graph":
         options = dict(self._loading)
         weighted = options.pop("weighted", None)
+        if weighted is False and "weight" in options:
+            raise ArgumentError("--weight and --unweighted contradict each other")
         options.setdefault("weight", weighted)
         if str(options["weight"]).lower() == "true":
             options["weight"] = True
@@ -72,7 +74,7 @@ class Session:
 
     def flush(self) -> None:
         for line in self._unsaid:
-            print(printable(line), file=sys.stderr, flush=True)
+            print(for_the_terminal(line), file=sys.stderr, flush=True)
         self._unsaid = []
 
     def check(self, output: str | None, plot: Path | None = None) -> None:

@@ -121,6 +121,9 @@ def _given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends
             train = load(train, nodes={"source": new[0], "target": new[1]})
     numbered = [(train.require(s, sides[0]), train.require(t, sides[1])) for s, t in lists]
 
+    if negatives is not None:
+        starts, stops = numbered[1]
+        numbered[1] = starts[starts != stops], stops[starts != stops]
     starts, stops = numbered[0]
     if (linked := weigh(train.outgoing, starts, stops) > 0).any():
         row = int(linked.argmax())

@@ -10,6 +10,7 @@ from nodesim.assemble import with_edges
 from nodesim.errors import ArgumentError, fraction, whole_number
 from nodesim.graph import Graph
 from nodesim.io.load import as_graph
+from nodesim.schedule import Runner
 
 
 class Split(NamedTuple):
@@ -30,6 +31,7 @@ def split(
     Returns the training `Graph`, which keeps all nodes, and the table of hidden edges. An
     undirected edge is hidden as a whole, however the source listed it.
     """
+    Runner.of(threads, progress)
     graph = as_graph(g)
     edges = graph.edge_places()
     hidden = choose_hidden(edges, holdout, seed)

@@ -33,9 +33,9 @@ def weight_attribute(keys: Sequence[Any], options: Options, notes: list[str]) ->
 
 def declared_sides(values_of: Callable[[str], Sequence[Any]], ends: list[Ids]) -> Flags | None:
     """Which nodes are targets, by NetworkX's or igraph's convention, if every edge goes across."""
-    for key, allowed in (("bipartite", SIDE_VALUES), ("type", ("false", "true"))):
+    for key in ("bipartite", "type"):
         values = values_of(key)
-        if values and all(str(value).strip().lower() in allowed for value in values):
+        if values and all(str(value).strip().lower() in SIDE_VALUES for value in values):
             is_target = np.array([SIDE_VALUES[str(value).strip().lower()] for value in values])
             if is_target.any() and (is_target[ends[0]] != is_target[ends[1]]).all():
                 return is_target

@@ -42,6 +42,7 @@ END_NAMES = [
 ]
 WEIGHT_NAMES = ["weight", "weights", "edgeweight", "combinedscore", "value", "strength", "score"]
 WEIGHT_NAMES += ["confidence", "count", "rating", "w"]
+NO_WEIGHT = re.compile(r"\w*(id|index)|time(stamp)?|date|year")
 NODE_NAMES = re.compile(f"(?:{_THING}|label|symbol|source|target)s?(?:id|name|symbol)?s?")
 ROW_NUMBER_NAMES = ("", "unnamed0", "index", "edgeid", "row")
 
@@ -127,14 +128,16 @@ def pick_columns(
         return quoted(names[place]) if names else f"column {place}"
 
     notes = []
-    if free and None in (options.source, options.target):
+    if width > 2 + (weight is not None) and None in (options.source, options.target):
         notes.append(f"took {title(source)} as the source and {title(target)} as the target")
     likely = usual_weight(names or [])
     if likely not in free:
-        numbers = [place for place in free if numeric[place]]
+        numbers = [
+            p for p in free if numeric[p] and not (names and NO_WEIGHT.fullmatch(folded(names[p])))
+        ]
         likely = numbers[0] if len(numbers) == 1 or (numbers and not names) else None
     if options.weight is True:
-        if likely is None and len(free) != 1:
+        if likely is None and (len(free) != 1 or numeric[free[0]]):
             raise InputError("no column is plainly the weight; name one, or load without weights")
         weight = free[0] if likely is None else likely
         notes.append(f"took {title(weight)} as the weight")

@@ -5,20 +5,24 @@ Polars reads a regular block. Any other goes line by line, which also finds the 
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim.errors import InputError, quoted
-from nodesim.io.cells import labels_in, line_of, numbers_in, weights_in
-from nodesim.io.columns import Columns, declared_arcs, named_ends, pick_columns
-from nodesim.io.edges import Edges, Options
-from nodesim.io.layout import Layout, find_layout, is_numeric
-from nodesim.io.matrices import from_dense, mostly_the_same
-from nodesim.io.records import SPACES, Record
+from nodesim.errors import InputError
+from nodesim.io.cells import labels_in, line_of
+from nodesim.io.columns import (
+    WEIGHT_NAMES,
+    Columns,
+    folded,
+    named_ends,
+    pick_columns,
+)
+from nodesim.io.edges import Options
+from nodesim.io.layout import Layout, counts_up, find_layout, is_numeric
+from nodesim.io.records import SPACES, Record, doubtful_comment
 from nodesim.labels import of_one_type
 from nodesim.report import counted
 
@@ -52,6 +56,18 @@ class Table:
         samples = [layout.column(place) for place in range(layout.width)]
         unnamed = [p for p in range(layout.width) if not (layout.names and layout.names[p])]
         blank = [place for place in unnamed if not any(samples[place])]
+        if layout.width > 2 and not named_ends(layout.names or []):
+            others = [name for name in (layout.names or [])[1:] if folded(name) not in WEIGHT_NAMES]
+            if (
+                len(others) > 1
+                and folded((layout.names or [""])[0]) == "id"
+                and counts_up(samples[0])
+            ):
+                blank.append(0)
+            # In "a -> b" or "a binds b", the middle cell is no node.
+            first, middle, last = map(set, samples[:3])
+            if first & last and not middle & (first | last) and not is_numeric(samples[2]):
+                blank.append(1)
         try:
             return pick_columns(layout.names, list(map(is_numeric, samples)), blank, self.options)
         except InputError as error:
@@ -78,7 +94,7 @@ class Table:
         """Columns of labels, none of them empty, and then the `others` as text."""
         names = self.layout.names
         for columns, lines in self.blocks([*places, *others]):
-            if names:  # files that were joined end to end repeat their header
+            if names and named_ends(names):  # files that were joined end to end repeat their header
                 again = columns[0].eq_missing(names[places[0]])
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
                 columns, lines = Block(columns, lines).without(again)
@@ -152,64 +168,28 @@ class Table:
 
     def _note_comments(self, lines: list[str], first: int) -> None:
         layout, dialect = self.layout, self.layout.dialect
+        # In a file of words and spaces, a row is often struck out that way. In CSV it is not.
+        strict = layout.names and dialect.sep != SPACES and self.options.comments is None
         for number, line in enumerate(lines, first):
             if dialect.is_comment(line):
                 self.comment_lines += 1
-                cells = line.strip().split(dialect.sep)
-                like_a_row = (
-                    len(cells) == layout.width > 1 and " " not in cells[0][:2] + cells[1][:1]
-                )
                 if (
-                    like_a_row
-                    and layout.names
-                    and dialect.sep != SPACES
-                    and self.options.comments is None
-                    and cells[1] != layout.names[1]
+                    strict
+                    and dialect.could_be_a_row(line, layout.width)
+                    and not named_ends(line.split(dialect.sep))
                 ):
-                    raise InputError(
-                        f"{quoted(line)} could be a comment or a row; say which with "
-                        f'comments="{line.strip()[0]}" or comments=""',
-                        number,
-                    )
+                    raise doubtful_comment(line, number)
 
 
 def _ragged(row: Record, layout: Layout) -> InputError:
-    fix = "quote a label that holds the separator" if row.filled > layout.width else "complete it"
+    fix = (
+        'quote a label that holds the separator, or try format="adjlist"'
+        if row.filled > layout.width
+        else "complete it"
+    )
     return InputError(
         f"this row has {counted(row.filled, 'cell')} and the table has {layout.width}; {fix}",
         row.line,
-    )
-
-
-def read_table(text: Iterator[bytes], options: Options, format: str = "table") -> Edges:
-    if options.format == "matrix" and options.header is None:
-        options = replace(options, header=True)
-    table = Table(text, options, in_sheet=format == "workbook")
-    if options.format == "matrix" or (options.format is None and _is_matrix(table)):
-        return _read_matrix(table)
-    picked = table.columns()
-    others = [place for place in (picked.weight, picked.kind) if place is not None]
-    sources, targets, weights, kinds = [], [], [np.empty(0)], []
-    decimal = options.decimal or _decimal_mark(table.layout, picked.weight)
-    for columns, lines in table.label_blocks([picked.source, picked.target], others):
-        sources.append(_narrowed(columns[0]))
-        targets.append(_narrowed(columns[1]))
-        if picked.weight is not None:
-            weights.append(weights_in(columns[2], lines, decimal))
-        if picked.kind is not None:
-            kinds.append(columns[-1])
-    if not sum(map(len, sources)):
-        raise InputError("the table has a header and no rows", table.layout.start - 1)
-    notes = [*table.layout.notes, *picked.notes]
-    if table.comment_lines:
-        skipped = counted(table.comment_lines, "comment line")
-        notes.append(f'skipped {skipped} among the rows; comments="" reads them')
-    return Edges(
-        format,
-        joined(sources, targets),
-        None if picked.weight is None else np.concatenate(weights),
-        arcs=declared_arcs(pl.concat(kinds)) if kinds else None,
-        notes=notes,
     )
 
 
@@ -220,54 +200,3 @@ def joined(*columns: list[pl.Series]) -> list[pl.Series]:
         blocks = [block.cast(pl.Int64) for block in blocks]
     count = len(columns[0])
     return [pl.concat(blocks[i : i + count], rechunk=False) for i in range(0, len(blocks), count)]
-
-
-def _narrowed(labels: pl.Series) -> pl.Series:
-    """Integers that fit in 32 bits take half the memory while the rest is read."""
-    narrow = labels if labels.dtype == pl.String else labels.cast(pl.Int32, strict=False)
-    return labels if narrow.has_nulls() else narrow
-
-
-def _decimal_mark(layout: Layout, place: int | None) -> str | None:
-    """Semicolons separate cells where commas mark decimals."""
-    if place is None or layout.dialect.sep != ";":
-        return None
-    cells = layout.column(place)
-    return "," if any("," in cell for cell in cells) and not any("." in c for c in cells) else None
-
-
-def _is_matrix(table: Table) -> bool:
-    layout, options = table.layout, table.options
-    names, rows = layout.names or [], layout.rows
-    if len(names) < 3 or not rows or named_ends(names) or options.source is not None:
-        return False
-    row_names = [row.cells[0] for row in rows]
-    cells = [cell for row in rows for cell in row.cells[1:] if cell]
-    if len(set(row_names)) < len(rows) or 2 * sum(
-        map(is_numeric, ([cell] for cell in cells[:999]))
-    ) <= len(cells[:999]):
-        return False
-    if (mostly_the_same(row_names, names[1 : len(rows) + 1]) and not names[1].isdigit()) or set(
-        row_names
-    ) == set(names[1:]):
-        return True
-    # An empty corner may also stand above the row numbers of an edge list.
-    counting = row_names in ([str(first + i) for i in range(len(rows))] for first in (0, 1))
-    ticks = set(cells) <= {"0", "1", "0.0", "1.0"}
-    return not names[0] and is_numeric(cells) and (ticks or not counting or len(names) > 5)
-
-
-def _read_matrix(table: Table) -> Edges:
-    names = table.layout.names or []
-    if len(names) < 2 or not table.layout.rows:
-        raise InputError("a matrix needs a row of names on top, and a name before each row")
-    row_names, parts = [], []
-    for (labels, *columns), lines in table.label_blocks([0], range(1, len(names))):
-        row_names.append(labels)
-        cells = pl.concat(columns).fill_null("0")
-        values = numbers_in(cells, np.tile(lines, len(columns)), table.options.decimal)
-        parts.append(values.reshape(len(columns), -1).T)
-    column_names = labels_in(pl.Series(names[1:]), unescape=True)
-    edges = from_dense(np.concatenate(parts), joined(row_names)[0], column_names, table.options)
-    edges.notes.insert(0, 'read as an adjacency matrix; format="table" reads rows of edges')
-    return edges

@@ -89,4 +89,4 @@ def choose_labels(
 
 
 def unused_weights(what: str) -> str:
-    return f"{what} not used; ask for weights with weight= (--weight)"
+    return f"{what} not used; weight=True asks for weights"

@@ -38,6 +38,7 @@ class File:
     """An input that can be read more than once. A pipe is first copied to a scratch file."""
 
     def __init__(self, data: Any) -> None:
+        self.guessed_encoding: str | None = None
         self.name = "standard input" if data == "-" else "the stream"
         if isinstance(data, io.IOBase) or data == "-":
             self._spool(sys.stdin.buffer if data == "-" else data)
@@ -90,7 +91,7 @@ class File:
     def lines(self, encoding: str | None) -> Iterator[bytes]:
         """Blocks of whole lines of UTF-8, each line ended by a line feed."""
         whole, rest = b"", b""
-        for block in _as_utf8(self.blocks(), encoding):
+        for block in self._as_utf8(encoding):
             if whole:  # held back until now, so that a last line without an end can join it
                 yield whole
             block = rest + block
@@ -104,6 +105,27 @@ class File:
 
     def text(self, encoding: str | None) -> str:
         return b"".join(self.lines(encoding)).decode()
+
+    def _as_utf8(self, encoding: str | None) -> Iterator[bytes]:
+        decoder = None
+        try:
+            for block in self.blocks():
+                if decoder is not None:
+                    block = decoder.decode(block).encode()
+                elif encoding is not None or not block.isascii():
+                    if encoding is None:
+                        encoding = self.guessed_encoding = _encoding_of(block)
+                    decoder = codecs.getincrementaldecoder(encoding)()
+                    block = decoder.decode(block).removeprefix("\ufeff").encode()
+                yield block
+            if decoder is not None:
+                decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            raise InputError(
+                f"this is binary data, or not {encoding} text; name its encoding"
+            ) from error
+        except LookupError as error:
+            raise ArgumentError(f"unknown encoding {quoted(encoding)}") from error
 
     def _spool(self, stream: Any) -> None:
         folder = new_scratch_folder()
@@ -162,28 +184,6 @@ def unpacking(what: str = "the file") -> Iterator[None]:
         raise InputError(f"{what} is truncated or damaged ({detail})") from error
 
 
-def _as_utf8(blocks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
-    decoder = None
-    try:
-        for block in blocks:
-            if decoder is None and encoding is None and block.isascii():
-                yield block
-                continue
-            if decoder is None:
-                decoder = codecs.getincrementaldecoder(
-                    encoding := encoding or _encoding_of(block)
-                )()
-                yield decoder.decode(block).removeprefix("\ufeff").encode()
-            else:
-                yield decoder.decode(block).encode()
-        if decoder is not None:
-            decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        raise InputError(f"the text is not valid {encoding}; name its encoding") from error
-    except LookupError as error:
-        raise ArgumentError(f"unknown encoding {quoted(encoding)}") from error
-
-
 def _encoding_of(block: bytes) -> str:
     from charset_normalizer import from_bytes
 
@@ -191,7 +191,7 @@ def _encoding_of(block: bytes) -> str:
     sample = (
         block[: block.rfind(b"\n") + 1 or None] if b"\0" not in block else block[: len(block) & ~1]
     )
-    fits = from_bytes(sample + b"", cp_isolation=ENCODINGS, threshold=1.0, enable_fallback=False)
+    fits = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, enable_fallback=False)
     names = {name for fit in fits for name in fit.could_be_from_charset}
     return next((name for name in ENCODINGS if name in names), "utf-8")
 

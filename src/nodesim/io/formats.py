@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from importlib import import_module
 
-from nodesim.errors import one_of
+from nodesim.errors import InputError, one_of
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
 
@@ -28,6 +28,11 @@ FORMATS = {
     "nodesim": (".nodesim", None),
 }
 ALIASES = {"csv": "table", "tsv": "table", "txt": "table", "edgelist": "table", "net": "pajek"}
+# Read as a table, each of these would give a graph of nonsense.
+FOREIGN_SUFFIXES = (
+    ".json .cyjs .cx .dot .gv .lgl .gdf .tgf .gr .dl .leda .xgmml .html .npy .npz .mat .pkl"
+)
+FOREIGN_START = rb"\s*(\[\s*[{[]|<[?!]|(strict\s+)?(di)?graph[^\n]*\{|version \S+git-lfs)"
 READERS = {
     "graphml": "markup.read_graphml",
     "gexf": "markup.read_gexf",
@@ -63,7 +68,13 @@ def format_of(file: File, options: Options) -> str:
         name for name, (_, begins) in FORMATS.items() if begins and re.match(begins, start)
     )
     by_suffix = (name for name, (suffixes, _) in FORMATS.items() if file.suffix in suffixes.split())
-    return next(by_content, None) or next(by_suffix, "table")
+    found = next(by_content, None) or next(by_suffix, None)
+    if not found and (file.suffix in FOREIGN_SUFFIXES.split() or re.match(FOREIGN_START, start)):
+        raise InputError(
+            "this is in no format that nodesim reads; save it as CSV or GraphML, or if it is rows "
+            'of edges, say format="table"'
+        )
+    return found or "table"
 
 
 def graph_reader(format: str) -> Callable[[File, Options], Edges]:

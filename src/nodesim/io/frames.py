@@ -11,7 +11,7 @@ import polars as pl
 
 from nodesim.errors import InputError
 from nodesim.io.cells import labels_in
-from nodesim.io.columns import find_column
+from nodesim.io.columns import find_column, named_ends
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File, refuse_bomb, unpacking
 from nodesim.io.objects import from_frame
@@ -36,6 +36,8 @@ def scan_frame(file: File, format: str) -> pl.LazyFrame:
 def frame_edges(frame: pl.DataFrame, format: str, options: Options) -> Edges:
     """Labels in these files follow the same rules as those in text."""
     edges = from_frame(frame, options, FRAME_FORMATS[format], distinct=False)
+    if edges.nodes is not None:
+        return edges
     ends = [labels_in(end) if end.dtype == pl.String else end for end in edges.ends]  # type: ignore[arg-type]
     if any(end.has_nulls() for end in ends):  # type: ignore[union-attr]
         raise InputError("a source or a target is empty; fill it in or remove the row")
@@ -46,6 +48,13 @@ def frame_edges(frame: pl.DataFrame, format: str, options: Options) -> Edges:
 def read_frame(file: File, options: Options, format: str) -> Edges:
     with unpacking(f"the {FRAME_FORMATS[format]} file"):
         frame = scan_frame(file, format).collect()
+    if (
+        format == "jsonl"
+        and len(frame) == 1
+        and any(dtype.is_nested() for dtype in frame.dtypes)
+        and not named_ends(frame.columns)
+    ):
+        raise InputError("this is one nested record, not a table; save the edges as rows")
     if frame.is_empty():
         raise InputError("the file is empty: it has no rows")
     return frame_edges(frame, format, options)

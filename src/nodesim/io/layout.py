@@ -8,7 +8,7 @@ from itertools import pairwise
 from nodesim.errors import InputError, quoted
 from nodesim.io.columns import NODE_NAMES, folded, named_ends
 from nodesim.io.edges import Options
-from nodesim.io.records import SPACES, Dialect, Record
+from nodesim.io.records import SPACES, Dialect, Record, doubtful_comment
 from nodesim.report import counted
 
 SAMPLE_LINES = 200
@@ -47,6 +47,7 @@ def find_layout(block: bytes, options: Options, least_width: int = 2) -> Layout:
         notes.append(f"cells are separated by {SEPARATORS[dialect.sep]}")
 
     header, titles = _header_and_titles(lines, rows, dialect, options, least_width)
+    notes += _notes_on_comments(lines[: (header or rows[0]).line - 1], rows[0], dialect, options)
     if titles:
         notes.append(f"skipped {counted(titles, 'title row')}; skip_rows=0 reads them")
     if header is None:
@@ -54,16 +55,30 @@ def find_layout(block: bytes, options: Options, least_width: int = 2) -> Layout:
         if options.header is None and not any(map(NUMBER.fullmatch, first.cells[:2])):
             notes.append(
                 f"kept the first row ({', '.join(map(quoted, first.cells[:2]))}), which could be a "
-                "header; header=True (--header) skips it"
+                "header; header=True skips it"
             )
         return Layout(dialect, None, rows[titles:], first.line, notes)
     if options.header is None:
-        notes.append(f"line {header.line} is the header; header=False (--no-header) keeps it")
+        notes.append(f"line {header.line} is the header; header=False keeps it")
     names, body = header.cells[: header.filled], [row for row in rows if row.line > header.line]
     start = header.line + "".join(names).count("\n") + 1
-    if _has_row_names(names, body, dialect):
+    if _has_row_names(names, body, lines):
         names = ["", *names]
     return Layout(dialect, names, body, start, notes)
+
+
+def _notes_on_comments(
+    above: list[str], first: Record, dialect: Dialect, options: Options
+) -> list[str]:
+    notes = []
+    if any(line.startswith("# Directed graph") for line in above) and options.directed is None:
+        notes.append("a comment calls the graph directed; directed=True reads it so")
+    doubtful = [n for n, line in enumerate(above, 1) if dialect.could_be_a_row(line, first.filled)]
+    if doubtful and options.comments is None:
+        if len(doubtful) > 1 and dialect.sep != SPACES:
+            raise doubtful_comment(above[doubtful[0] - 1], doubtful[0])
+        notes.append(f'took line {doubtful[0]} for a comment; comments="" reads it')
+    return notes
 
 
 def _lines_and_dialect(
@@ -88,12 +103,15 @@ def _header_and_titles(
     if options.header is not False:
         if header := _named_header(lines, rows, dialect, options, least_width):
             return header, sum(row.line < header.line for row in rows)
-        if not is_numeric(rows[0].cells) and _has_row_names(rows[0].cells, rows[1:], dialect):
+        if not is_numeric(rows[0].cells) and _has_row_names(rows[0].cells, rows[1:], lines):
             return rows[0], 0
     titles = 0 if options.skip_rows is not None else _count_titles(rows, least_width)
-    has_header = (
-        _stands_out(rows[titles:], least_width) if options.header is None else options.header
-    )
+    has_header = options.header
+    if has_header is None:
+        worded = not all(is_numeric([cell]) for cell in rows[titles].cells)
+        has_header = (options.format == "matrix" and worded) or _stands_out(
+            rows[titles:], least_width
+        )
     return rows[titles] if has_header else None, titles
 
 
@@ -120,10 +138,10 @@ def _rows(lines: list[str], dialect: Dialect) -> list[Record]:
 
 
 def _separator(lines: list[str], dialect: Dialect, least_width: int) -> str:
-    samples = {}
+    samples, unquoted = {}, re.sub(r'"[^"\n]*"', "", "\n".join(lines))
     for sep in SEPARATORS:
         try:
-            if sep == SPACES or any(sep in line for line in lines):
+            if sep == SPACES or sep in unquoted:
                 samples[sep] = _rows(lines, replace(dialect, sep=sep))
         except InputError:
             continue
@@ -231,10 +249,24 @@ def _stands_out(rows: list[Record], least_width: int) -> bool:
     first, body = rows[0].cells[: rows[0].filled], rows[1:]
     if not body:
         return False
-    if not first[0] and len(first) > 2:  # the corner above row numbers or a matrix's row names
+    if (
+        first[0] in ("", "Unnamed: 0") and len(first) >= least_width + 1
+    ):  # the corner above row numbers or a matrix's row names
         return True
-    if len(first) > 2 and first[1 : len(body) + 1] == _column(body, 0)[: len(first)] != first[1:2]:
-        return all(is_numeric(row.cells[1:]) for row in body)  # a matrix with a name in its corner
+    if (
+        not is_numeric(first[:1])
+        and len(first) > 2
+        and first[1 : len(body) + 1] == _column(body, 0)[: len(first)] != first[1:2]
+    ):
+        return all(
+            is_numeric(row.cells[1:]) or set(row.cells[1:]) <= {"TRUE", "FALSE"} for row in body
+        )  # a matrix with a name in its corner
+    if (
+        counts_up(first)
+        and first[0] == "0"
+        and not any(is_numeric(row.cells[:1]) or is_numeric(row.cells[1:2]) for row in body)
+    ):
+        return True  # pandas' names for columns that have none
     worded = [
         place
         for place, cell in enumerate(first)
@@ -249,13 +281,16 @@ def _stands_out(rows: list[Record], least_width: int) -> bool:
     return len(worded) >= least_width or worded[-1] >= 2 or len(body) >= 10
 
 
-def _has_row_names(names: list[str], body: list[Record], dialect: Dialect) -> bool:
-    """R writes no name above its row names, and a matrix set out with spaces has no corner."""
+def _has_row_names(names: list[str], body: list[Record], lines: list[str]) -> bool:
+    """R writes no name above its quoted row numbers, and a matrix may have no corner."""
     if not body or any(row.filled != len(names) + 1 for row in body):
         return False
-    firsts = _column(body, 0)
-    counting = firsts == [str(number) for number in range(1, len(body) + 1)]
-    return firsts == names[: len(firsts)] or (counting and len(body) > 2 and dialect.sep in " \t")
+    from_r = all(re.match(r'"[0-9]+"', lines[row.line - 1]) for row in body)
+    return from_r or (_column(body, 0) == names[: len(body)] and len(body) >= min(len(names), 100))
+
+
+def counts_up(cells: list[str]) -> bool:
+    return cells in ([str(first + row) for row in range(len(cells))] for first in (0, 1))
 
 
 def is_numeric(cells: list[str]) -> bool:

@@ -9,7 +9,6 @@ from nodesim.errors import InputError, one_of, quoted, whole_number
 from nodesim.forking import forked, in_new_process
 from nodesim.graph import SIDES, Graph
 from nodesim.io.columns import WEIGHT_NAMES
-from nodesim.io.delimited import read_table
 from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import READERS, checked_format, format_of, graph_reader
@@ -17,6 +16,7 @@ from nodesim.io.frames import FRAME_FORMATS, read_frame, sheet_as_text
 from nodesim.io.lookups import read_nodes
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
+from nodesim.io.tables import read_table
 
 
 def load(
@@ -92,7 +92,12 @@ def _from_file(
     file: File, format: str, options: Options, extra: list[pl.Series], duplicates: str | None
 ) -> Graph:
     with file.blamed():
-        return simplify(_read_file(file, format, options), options, extra, duplicates)
+        edges = _read_file(file, format, options)
+        if file.guessed_encoding not in (None, "utf_8"):
+            edges.notes.append(
+                f"read the text as {file.guessed_encoding}; encoding= overrides that"
+            )
+        return simplify(edges, options, extra, duplicates)
 
 
 def as_graph(data: Any) -> Graph:
@@ -117,9 +122,7 @@ def _read_file(file: File, format: str, options: Options) -> Edges:
         False,
         *WEIGHT_NAMES,
     ):
-        raise InputError(
-            f"there is no column {quoted(options.weight)}; use weight=True (--weighted)"
-        )
+        raise InputError(f"there is no column {quoted(options.weight)}; use weight=True")
     return graph_reader(format)(file, options)
 
 

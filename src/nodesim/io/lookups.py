@@ -3,14 +3,14 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from nodesim.errors import ArgumentError, InputError
 from nodesim.forking import refuse_after_fork
 from nodesim.io.cells import labels_in
-from nodesim.io.columns import NODE_NAMES, folded
+from nodesim.io.columns import NODE_NAMES, ROW_NUMBER_NAMES, folded
 from nodesim.io.delimited import Table, joined
 from nodesim.io.edges import Options
 from nodesim.io.files import File, is_file_like, unpacking
@@ -20,7 +20,16 @@ from nodesim.io.objects import read_object
 from nodesim.labels import as_labels
 
 BATCH = 2**21  # rows of a Parquet or Arrow file
-Ends = tuple[pl.Series, pl.Series]
+
+
+class Ends(NamedTuple):
+    sources: pl.Series
+    targets: pl.Series
+    lines: Any = None  # of each pair, in a text file
+
+    def part(self, rows: slice) -> "Ends":
+        lines = None if self.lines is None else self.lines[rows]
+        return Ends(self.sources[rows], self.targets[rows], lines)
 
 
 class PairSource:
@@ -41,7 +50,7 @@ class PairSource:
 
     def blocks(self) -> Iterator[Ends]:
         if self.file is None:
-            yield self._held[0], self._held[1]
+            yield Ends(*self._held)
             return
         with self.file.blamed():
             format = _table_format(self.file, self.options)
@@ -50,17 +59,17 @@ class PairSource:
                 return
             table = _table(self.file, format, self.options, least_width=2)
             picked = table.columns()
-            for note in [*table.layout.notes, *picked.notes] if self._tell else []:
-                if "weight" not in note and self._tell:
-                    self._tell(note.partition(";")[0])
-            self._tell = None
-            for columns, _ in table.label_blocks([picked.source, picked.target]):
-                yield columns[0], columns[1]
+            if tell := self._tell:
+                self._tell = None  # once is enough
+                for note in [*table.layout.notes, *picked.notes]:
+                    if "weight" not in note:
+                        tell(note.partition(";")[0])
+            for columns, lines in table.label_blocks([picked.source, picked.target]):
+                yield Ends(columns[0], columns[1], lines)
 
-    def whole(self) -> Ends:
-        blocks = list(self.blocks()) or [(as_labels([]), as_labels([]))]
-        sources, targets = joined(*map(list, zip(*blocks, strict=True)))
-        return sources, targets
+    def whole(self) -> list[pl.Series]:
+        blocks = list(self.blocks()) or [Ends(as_labels([]), as_labels([]))]
+        return joined([block.sources for block in blocks], [block.targets for block in blocks])
 
     def _frame_blocks(self, file: File, format: str) -> Iterator[Ends]:
         with unpacking(f"the {FRAME_FORMATS[format]} file"):
@@ -69,7 +78,7 @@ class PairSource:
                 ends: list[Any] = frame_edges(
                     frame.slice(start, BATCH).collect(), format, self.options
                 ).ends
-                yield ends[0], ends[1]
+                yield Ends(*ends)
 
 
 def read_nodes(nodes: Any, distinct: bool = False, known: pl.Series | None = None) -> pl.Series:
@@ -103,14 +112,17 @@ def _nodes_in(file: File, known: pl.Series | None) -> pl.Series:
     names = table.layout.names
     if names and known is not None and (known.cast(pl.String) == names[0]).any():
         table, names = _table(file, format, Options(header=False), least_width=1), None
+    rows = table.layout.rows
+    if not names and len(rows) == 1:  # a list on one line
+        return labels_in(pl.Series(rows[0].cells), unescape=True).drop_nulls()
     blocks = [columns[0] for columns, _ in table.label_blocks([_node_place(names or [])])]
     return joined(blocks or [as_labels([])])[0]
 
 
 def _node_place(names: list[Any]) -> int:
-    return next(
-        (place for place, name in enumerate(names) if NODE_NAMES.fullmatch(folded(name))), 0
-    )
+    keys = list(map(folded, names))
+    usual = (place for place, key in enumerate(keys) if NODE_NAMES.fullmatch(key))
+    return next(usual, int(len(keys) > 1 and keys[0] in ROW_NUMBER_NAMES))
 
 
 def _node_column(frame: pl.DataFrame) -> pl.Series:

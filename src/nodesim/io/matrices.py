@@ -1,6 +1,7 @@
 """Adjacency matrices, from any source: what their shape and symmetry say about the graph."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ def from_entries(
     if len(names) == 2 or (options.bipartite and arcs is not False):
         nodes, n_sources = pl.concat(of_one_type([names[0], names[-1]])), len(names[0])
         columns, arcs = columns.astype(np.int64) + n_sources, False
+        notes.append("the rows and the columns are different nodes")
     elif arcs is not False:
         if _is_symmetric(rows, columns, values):
             kept, arcs = np.flatnonzero(rows <= columns), False  # type: ignore[assignment]
@@ -54,7 +56,7 @@ def from_entries(
         else:
             raise InputError(
                 "the matrix is triangular, so it may be half of an undirected graph or a directed "
-                "one; say which with directed=False or directed=True (--undirected, --directed)"
+                "one; say which with directed=False or directed=True"
             )
     ends = [rows[kept].astype(np.uint32), columns[kept].astype(np.uint32)]
     weights = values[kept].astype(np.float64) if options.weighted and values is not None else None
@@ -90,6 +92,16 @@ def from_sparse(matrix: Any, options: Options) -> Edges:
     return from_entries("SciPy matrix", (entries.row, entries.col, entries.data), names, options)
 
 
+def has_many_zeros(values: Sequence[float] | NDArray) -> bool:
+    """Whether numbers look like the cells of a matrix, not like ids and weights."""
+    return len(values) > 0 and int(np.count_nonzero(values)) <= 0.7 * len(values)
+
+
+def _as_r_names_them(name: str) -> tuple[str, ...]:
+    dotted = re.sub(r"\W", ".", name)
+    return name, dotted, f"X{dotted}", f"V{dotted}"
+
+
 def mostly_the_same(row_names: Iterable[str], column_names: Iterable[str]) -> bool:
     rows, columns = ({name.casefold() for name in names} for names in (row_names, column_names))
     return len(rows & columns) > max(len(rows), len(columns), 2) / 2
@@ -98,6 +110,10 @@ def mostly_the_same(row_names: Iterable[str], column_names: Iterable[str]) -> bo
 def from_dense(
     values: NDArray, row_names: pl.Series, column_names: pl.Series, options: Options
 ) -> Edges:
+    if len(row_names) == len(column_names) and not options.bipartite:
+        both = zip(row_names, column_names, strict=True)
+        if all(str(column) in _as_r_names_them(str(row)) for row, column in both):
+            column_names = row_names
     names = of_one_type([row_names, column_names])
     for side in names:
         if side.has_nulls() or side.n_unique() < len(side):

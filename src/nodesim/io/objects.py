@@ -15,10 +15,18 @@ from nodesim.arrays import Floats, Ids
 from nodesim.errors import InputError, quoted
 from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
 from nodesim.io.cells import weights_in
-from nodesim.io.columns import declared_arcs, pick_columns
+from nodesim.io.columns import declared_arcs, named_ends, pick_columns
 from nodesim.io.edges import Edges, Options, unused_weights
-from nodesim.io.matrices import from_dense, from_entries, from_sparse, numbered_sides
+from nodesim.io.matrices import (
+    from_dense,
+    from_entries,
+    from_sparse,
+    has_many_zeros,
+    numbered_sides,
+)
 from nodesim.labels import as_labels, collision, of_one_type
+
+PANDAS_INDEX = "__index_level_0__"  # its name in Parquet and Arrow
 
 
 def read_object(data: Any, options: Options, distinct: bool = True) -> Edges:
@@ -55,11 +63,19 @@ def from_frame(frame: pl.DataFrame, options: Options, format: str, distinct: boo
 
 
 def _from_pandas(frame: Any, options: Options, distinct: bool) -> Edges:
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    ends = named_ends([*levels, *frame.columns])
+    asked = options.source in levels or options.target in levels
+    if asked or len(levels) > 1 or (ends and min(ends[:2]) < len(levels)):
+        frame = frame.reset_index(levels)
     names, numeric = list(frame.columns), [dtype.kind in "biuf" for dtype in frame.dtypes]
-    square = len(frame) == len(names) > 3 - 2 * (frame.index.dtype.kind == "O")
-    if options.format == "matrix" or (square and all(numeric) and set(frame.index) == set(names)):
-        values = frame.to_numpy(dtype=float, na_value=0)
-        return from_dense(values, as_labels(frame.index), as_labels(names), options)
+    if all(numeric) and options.source is None and options.format != "table" and not ends:
+        square = len(frame) == len(names) > 3 - 2 * (frame.index.dtype.kind == "O")
+        values = frame.head(200).to_numpy(dtype=float, na_value=0).ravel()
+        crossed = (levels or frame.index.dtype.kind == "O") and has_many_zeros(values)
+        if options.format or crossed or (square and set(frame.index) == set(names)):
+            values = frame.to_numpy(dtype=float, na_value=0)
+            return from_dense(values, as_labels(frame.index), as_labels(names), options)
     return _from_columns(
         "pandas", names, numeric, lambda place: frame.iloc[:, place], options, distinct
     )
@@ -94,6 +110,21 @@ def _from_columns(
     options: Options,
     distinct: bool,
 ) -> Edges:
+    if names and options.source is None and options.format != "table" and not named_ends(names):
+        # A column of names, beside columns of numbers that are named after its rows.
+        texts = [p for p, name in enumerate(names) if not numeric[p] or name == PANDAS_INDEX]
+        if len(texts) == 1 and len(names) > 2:
+            row_names, others = (
+                as_labels(column(texts[0])),
+                [p for p in range(len(names)) if p != texts[0]],
+            )
+            top = as_labels([names[place] for place in others])
+            is_square = len(row_names) == len(top) and set(map(str, row_names)) == set(
+                map(str, top)
+            )
+            if is_square or options.format == "matrix":
+                values = np.column_stack([_weights(column(place)) for place in others])
+                return from_dense(values, row_names, top, options)
     picked = pick_columns(names, numeric, [], options)
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
@@ -130,6 +161,8 @@ def _weights(values: Any) -> Floats:
 
 
 def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
+    if pairs and isinstance(pairs[0], dict):
+        return from_frame(pl.DataFrame(pairs, strict=False), options, "records", distinct)
     kinds = set(map(type, pairs))
     sized = all(
         hasattr(kind, "__len__") and not issubclass(kind, str | bytes | Mapping) for kind in kinds

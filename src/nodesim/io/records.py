@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nodesim.errors import InputError
+from nodesim.errors import InputError, quoted
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
@@ -42,6 +42,14 @@ class Dialect:
             return False
         return line[0] not in self.in_labels or line[1:2] in ("", " ")
 
+    def could_be_a_row(self, line: str, width: int) -> bool:
+        """Whether a comment has a row's shape, and no space after its mark or its separator."""
+        cells = line.strip().split(self.sep)
+        shaped = (
+            len(cells) == width > 1 and cells[0].strip("#%")[:1].strip() and cells[1][:1] != " "
+        )
+        return self.is_comment(line) and bool(shaped)
+
     def records(self, lines: Iterable[str], first: int = 1) -> Iterator[Record]:
         """The rows that hold anything, with their cells trimmed."""
         numbered = enumerate(lines, first)
@@ -73,3 +81,11 @@ class Dialect:
         except csv.Error as error:
             raise InputError("a quote opens here and is not closed properly", number) from error
         return [cell.strip() for cell in row]
+
+
+def doubtful_comment(line: str, number: int) -> InputError:
+    return InputError(
+        f"{quoted(line)} could be a comment or a row; say which with "
+        f'comments="{line.strip()[0]}" or comments=""',
+        number,
+    )

@@ -51,7 +51,7 @@ def simplify(
     directed = bool(np.any(edges.arcs)) if options.directed is None else options.directed
     directed = directed and not bipartite
     if directed and options.directed is None:
-        edges.notes.append("the source declares arcs; directed=False (--undirected) ignores that")
+        edges.notes.append("the source declares arcs; directed=False ignores that")
     real = starts != ends
     keys = (
         packed(starts, ends)

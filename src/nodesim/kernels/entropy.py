@@ -44,12 +44,13 @@ from nodesim.kernels.selection import (
     offer,
 )
 
+# On power-law graphs these leave 20 to 60 profiles to compare; 24 blocks were no faster.
 BLOCK_ENDS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 80, 144, 272])
 BLOCKS = len(BLOCK_ENDS)
 WIDTH = 2 * LANES  # entries on a page, which vector instructions compare at once
 PAGE = BLOCKS * WIDTH
 IN_ORDER = 4  # only the nearest few children need to be visited in order
-HOPE = 1.3
+HOPE = 1.3  # times the usual 1 − S; guessing so halved the time on a million nodes
 ROUNDING = 1e-6  # well above the error of a distance between sketches in single precision
 ZERO = np.float32(0)
 
@@ -124,8 +125,8 @@ def search(
             if not guessing or rows.state[COUNT] == rules.k:
                 break
             guess *= 2 if rows.state[COUNT] > 2 else 4
-        usual = (usual + 1 - rows.bar[0]) / 2 if i else 1 - rows.bar[0]
-        usual = min(usual, 1.0, 3 * (1 - rows.bar[0]))
+        last = max(1 - rows.bar[0], 0.0)
+        usual = min((usual + last) / 2 if i else last, 3 * last, 1.0)
         counts[i] = end(rules, rows)
     return len(sources)
 

@@ -13,15 +13,24 @@ from nodesim.formulas import SUM, TINY
 from nodesim.kernels.hubs import SLACK, Hubs, Source, open_source, scan_hub, score_with_hubs
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import finish, neighbours
-from nodesim.kernels.machine import LANES, ONE, keep_rolled, lanes_above, lowest_bit, signed
-from nodesim.kernels.selection import Rows, Rules, begin, end, first_bits, has_room, offer_all
+from nodesim.kernels.machine import LANES, ONE, keep_rolled, lanes_above, signed
+from nodesim.kernels.selection import (
+    Rows,
+    Rules,
+    begin,
+    end,
+    first_bits,
+    has_room,
+    keep_marked,
+    offer_all,
+)
 from nodesim.kernels.walk import Walk, add_paths, look_ahead
 
 STRIDE = 3 * LANES  # sums that are sifted into one word
-# A short first block sets the bar early; on social graphs, longer ones then gain 10%.
+# A short first block sets the bar early. The longest, 14 kB, stays in the first-level cache.
 FIRST_BLOCK, BLOCK = 3 * STRIDE, 24 * STRIDE
 CACHED_ENTRIES = 100_000  # fit in the second-level cache, where looking ahead only costs
-WEIGHT_STEPS = 64  # in the search for a hopeless sum; a finer one skips hardly any more
+WEIGHT_STEPS = 64  # into which a weighted size is cut, in the search for a hopeless sum
 
 
 class Scratch(NamedTuple):
@@ -117,12 +126,7 @@ def _keep_hopeful(met: Ids, targets: IdsOut, totals: FloatsOut, count: int, hope
         bits = np.uint64(0)
         for part in range(0, STRIDE, LANES):
             bits |= lanes_above(totals, first + part, hopeless) << np.uint64(part)
-        bits &= first_bits(count - first)
-        while bits:
-            i = np.uint64(first) + lowest_bit(bits)
-            bits &= bits - ONE
-            targets[kept], totals[kept] = met[i], totals[i]
-            kept += ONE
+        kept = keep_marked(bits & first_bits(count - first), first, met, targets, totals, kept)
     return signed(kept)
 
 

@@ -25,7 +25,7 @@ from nodesim.kernels.machine import (
     signed,
 )
 
-IN_ORDER_UP_TO = 48  # measured on social graphs: beyond this, a heap is faster than insertion
+IN_ORDER_UP_TO = 48  # an insertion then moves about as many entries as a heap mispredicts branches
 START, COUNT, BAR_NODE, VISIT = range(4)
 
 
@@ -179,13 +179,21 @@ def _keep_better(targets: IdsOut, scores: FloatsOut, count: int, score: float, v
     for first in range(0, count, 2 * LANES):
         bits = _better(targets, scores, first, score, v)
         bits |= _better(targets, scores, first + LANES, score, v) << np.uint64(LANES)
-        bits &= first_bits(count - first)
-        while bits:
-            i = np.uint64(first) + lowest_bit(bits)
-            bits &= bits - ONE
-            targets[kept], scores[kept] = targets[i], scores[i]
-            kept += ONE
+        kept = keep_marked(bits & first_bits(count - first), first, targets, targets, scores, kept)
     return signed(kept)
+
+
+@helper
+def keep_marked(
+    bits: np.uint64, first: int, nodes: Ids, targets: IdsOut, scores: FloatsOut, kept: np.uint64
+) -> np.uint64:
+    """Move the marked nodes from `first` on, with their scores, behind the `kept` ones."""
+    while bits:
+        i = np.uint64(first) + lowest_bit(bits)
+        bits &= bits - ONE
+        targets[kept], scores[kept] = nodes[i], scores[i]
+        kept += ONE
+    return kept
 
 
 @helper

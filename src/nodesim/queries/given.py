@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import NO_NODE, Ids
-from nodesim.errors import ArgumentError, one_of
+from nodesim.errors import ArgumentError, UnknownNodeError, located, one_of
 from nodesim.formulas import CLASSIC, find_measures
+from nodesim.io.cells import line_of
 from nodesim.io.load import as_graph
 from nodesim.io.lookups import Ends, PairSource
 from nodesim.labels import as_labels, converted
@@ -17,8 +18,6 @@ from nodesim.queries.batches import Plan, Stream
 from nodesim.schedule import Runner, Task
 from nodesim.scoring.pairs import PairScorer, pair_work
 from nodesim.scoring.scorer import Scorer
-
-UNKNOWN_HINT = '; unknown="null" (--unknown null) gives such pairs a null row'
 
 
 def score(
@@ -60,22 +59,30 @@ def score(
 
     def chunks() -> Iterator[Ends]:
         work, any_yet = pair_work(scorers), False
-        for sources, targets in source.blocks():
-            for span in runner.spans(len(sources), work):
+        for block in source.blocks():
+            for span in runner.spans(len(block.sources), work):
                 any_yet = True
-                yield sources[span], targets[span]
+                yield block.part(span)
         if not any_yet:
-            yield as_labels([]), as_labels([])
+            yield Ends(as_labels([]), as_labels([]))
 
     def plan(in_memory: bool) -> Plan:
         # Every batch must have one type, and an unknown name may not fit the graph's integers.
         as_text = graph.labels.dtype == pl.String or (
             unknown == "null"
             and any(
-                converted(end, pl.Int64()).has_nulls() for ends in source.blocks() for end in ends
+                converted(end, pl.Int64()).has_nulls()
+                for ends in source.blocks()
+                for end in ends[:2]
             )
         )
-        task = _Scoring(scorers, drop_edge, unknown == "null", as_text)
+        task = _Scoring(
+            scorers,
+            drop_edge,
+            unknown == "null",
+            as_text,
+            source.file.name if source.file else None,
+        )
         return Plan(task, chunks() if source.file else list(chunks()))
 
     return Stream("score", runner, plan)
@@ -87,17 +94,18 @@ class _Scoring(Task[Ends, pl.DataFrame]):
     drop_edge: bool
     nulls: bool
     as_text: bool
+    file: str | None
 
     def worker(self) -> Callable[[Ends], pl.DataFrame]:
-        pair_scorer, scorer = PairScorer(self.scorers, self.drop_edge), self.scorers[0]
+        pair_scorer = PairScorer(self.scorers, self.drop_edge)
 
         def table(ends: Ends) -> pl.DataFrame:
-            sources, targets = (
-                self._find(ends[0], scorer.side),
-                self._find(ends[1], scorer.target_side),
-            )
+            sources, targets = self._find(ends)
             rows = None
-            if self.nulls and not (known := np.maximum(sources, targets) != NO_NODE).all():
+            if max(sources.max(initial=0), targets.max(initial=0)) == NO_NODE:
+                known = np.maximum(sources, targets) != NO_NODE
+                if not self.nulls:
+                    self._refuse(ends, int(known.argmin()))
                 rows = pl.Series(np.cumsum(known) - 1).scatter(np.flatnonzero(~known), None)
                 sources, targets = sources[known], targets[known]
             scores = [
@@ -117,6 +125,20 @@ class _Scoring(Task[Ends, pl.DataFrame]):
 
         return table
 
-    def _find(self, labels: pl.Series, side: str | None) -> Ids:
-        graph = self.scorers[0].graph
-        return graph.find(labels, side) if self.nulls else graph.require(labels, side, UNKNOWN_HINT)
+    def _find(self, ends: Ends) -> tuple[Ids, Ids]:
+        scorer = self.scorers[0]
+        return scorer.graph.find(ends.sources, scorer.side), scorer.graph.find(
+            ends.targets, scorer.target_side
+        )
+
+    def _refuse(self, ends: Ends, row: int) -> None:
+        scorer, pair = self.scorers[0], ends.part(slice(row, row + 1))
+        try:
+            scorer.graph.require(pair.sources, scorer.side)
+            scorer.graph.require(pair.targets, scorer.target_side)
+        except UnknownNodeError as error:
+            line = line_of(ends.lines, row)
+            fix = 'unknown="null" gives such pairs a null row'
+            if line == 1:
+                fix = f"if this is a header, call its columns source and target; otherwise {fix}"
+            raise UnknownNodeError(located(f"{error}; {fix}", self.file, line)) from None

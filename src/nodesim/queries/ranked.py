@@ -123,7 +123,7 @@ class _Selection:
             k = DEFAULT_K
         return cls(
             None if k is None else whole_number("k", k),
-            None if top is None else whole_number("top", top),
+            None if top is None else min(whole_number("top", top), 2**62),
             None if min_score is None else float(min_score),
             nodes,
             among,

@@ -16,15 +16,16 @@ from nodesim.arrays import Floats, Ids, Ints, flags_at, packed, totals_by
 from nodesim.assemble import with_edges
 from nodesim.graph import Graph
 from nodesim.schedule import Runner, Task, usable_cores
-from nodesim.scoring.census import bins_of, count_unlinked, links_of, refuse_quadratic
+from nodesim.scoring.census import bins_of, links_of, refuse_quadratic
 from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
 from nodesim.scoring.pairs import score_all
+from nodesim.scoring.scorer import Scorer
 from nodesim.scoring.search import Finder, Search
 
-ENOUGH_EDGES = 2000  # a choice of sources with fewer is calibrated on the whole graph
+ENOUGH_EDGES = 500  # to learn from; many more would mix a few hubs with quite other nodes
 EDGES_A_BAND, SCORE_BANDS = 25, 48
 LEAST_LIST = 200  # a shorter list is calibrated as the start of one this long
-FOLDS = 100  # deleting 1% of the edges at once hardly changes the lists; 10% lowers hits by 24%
+FOLDS = 100  # deleting 1% of the edges at once hardly changes the lists
 TRIAL_EDGES = 30_000  # deleted in all: the mean was then within 6% on two social graphs
 OWN_RANKS = np.unique(np.ceil(1.5 ** np.arange(1, 60)))  # bands 1, 2, 3, 4–5, 6–7, 8–11, ...
 OVERALL_RANKS = np.unique(np.ceil(5 * 1.15 ** np.arange(200))).astype(np.int64)
@@ -44,27 +45,27 @@ class Calibrated:
 def calibrated(search: Search, sources: Ids, missing: float, runner: Runner) -> Calibrated:
     scorer, odds = search.scorer, missing / (1 - missing)
     refuse_quadratic(scorer, len(scorer.sources()), "calibrate another measure, such as ra")
-    links = links_of(scorer, sources, search.among)
-    widened = len(links[0]) < ENOUGH_EDGES and len(sources) < len(scorer.sources())
-    if widened:
-        sources = scorer.sources()
-        links = links_of(scorer, sources, search.among)
     if search.ranked:
+        sources = _with_their_like(scorer, sources)
         lists = replace(search, n_sources=len(sources), min_score=None)
-        return _by_own_rank(lists, sources, odds * len(links[0]), runner)
+        absent = odds * len(links_of(scorer, sources, search.among)[0])
+        return _by_own_rank(lists, sources, absent, runner)
+    links = links_of(scorer, sources, search.among)
     deleted = Pairs(*links, score_all(scorer, *links, runner, drop_edge=True))
-    return (_by_score if widened else _by_overall_rank)(search, sources, deleted, odds, runner)
+    return _by_overall_rank(search, sources, deleted, odds, runner)
 
 
-def _by_score(
-    search: Search, sources: Ids, deleted: Pairs, odds: float, runner: Runner
-) -> Calibrated:
-    edges = _bands(deleted.scores[deleted.scores != 0])
-    pairs = count_unlinked(
-        search.scorer, np.sort(sources), edges, runner, among=search.among
-    ).totals
-    links = odds * np.bincount(bins_of(edges, deleted.scores), minlength=len(pairs))
-    return Calibrated(np.empty(0), edges, _monotone(links[None], pairs[None]))
+def _with_their_like(scorer: Scorer, sources: Ids) -> Ids:
+    """Sources with too few edges to learn from are joined by the nodes nearest in degree."""
+    degrees, everyone = scorer.graph.outgoing.degrees(), scorer.sources().astype(np.int64)
+    if not len(sources) or degrees[sources].sum() >= ENOUGH_EDGES:
+        return sources
+    chosen = np.sort(sources).astype(np.int64)
+    after = np.searchsorted(chosen, everyone)
+    gaps = np.minimum(*(abs(chosen.take(after - step, mode="clip") - everyone) for step in (0, 1)))
+    nearest = everyone[np.argsort(gaps, kind="stable")]
+    enough = np.searchsorted(np.cumsum(degrees[nearest]), ENOUGH_EDGES) + 1
+    return nearest[:enough].astype(np.uint32)
 
 
 def _by_overall_rank(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import NO_IDS, Floats, Ids, Ints, flags_at, offsets_of, packed, ranges
+from nodesim.arrays import Floats, Ids, Ints, flags_at, offsets_of, packed, ranges
 from nodesim.errors import TooLargeError
 from nodesim.kernels import attachment
 from nodesim.kernels.tally import Bins, count_rivals, tally
@@ -20,7 +20,7 @@ from nodesim.scoring.scorer import Scorer
 from nodesim.scoring.search import Finder, Search
 
 GUIDE_BITS = 16  # 256 kB of guide stays in the second-level cache
-MOST_ENTROPY_PAIRS = 2_500_000_000  # 50,000 nodes: about a minute on two cores
+MOST_ENTROPY_PAIRS = 2_500_000_000  # 50,000 nodes
 BINS_A_CHUNK = 200_000  # with more bins than this, chunks grow, as each returns all its bins
 
 
@@ -38,9 +38,6 @@ class Counts(NamedTuple):
 
     def minus(self, other: "Counts") -> "Counts":
         return Counts(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
-
-
-NO_PROBES = Probes(NO_IDS, NO_IDS)
 
 
 def bins_of(edges: Floats, scores: Floats | Ints) -> Ids:
@@ -71,11 +68,10 @@ def count_unlinked(
     sources: Ids,
     edges: Floats,
     runner: Runner,
-    probes: Probes = NO_PROBES,
-    among: Ids | None = None,
+    probes: Probes,
 ) -> Counts:
     """Count each unlinked (source, target) between `edges`. `sources` are sorted."""
-    search = Search(scorer, len(sources), among, unlinked=True)
+    search = Search(scorer, len(sources), unlinked=True)
     if scorer.measure.family == "attachment":
         return _by_sizes(search, sources, edges, probes, runner)
     spans = search.spans(sources, runner, 4, coarseness=max(1, len(edges) / BINS_A_CHUNK))
@@ -128,10 +124,9 @@ class Tallying(Task[tuple[Ids, Probes], Counts]):
 
 def _unlinked_counts(search: Search) -> Callable[[Ids], Ints]:
     """How many targets each source has that are neither itself nor linked to it."""
-    scorer, lists = search.scorer, search.scorer.graph.outgoing
-    is_target = flags_at(search.engine.targets, scorer.graph.n_nodes)
-    offsets = lists.offsets if search.among is None else lists.keeping(is_target[lists.ids]).offsets
-    return lambda nodes: search.n_targets - is_target[nodes] - (offsets[nodes + 1] - offsets[nodes])
+    others = search.n_targets - (not search.scorer.crosses)
+    offsets = search.scorer.graph.outgoing.offsets
+    return lambda nodes: others - (offsets[nodes + 1] - offsets[nodes])
 
 
 def _span(probes: Probes, sources: Ids) -> slice:
@@ -168,8 +163,8 @@ def _by_sizes(
     attachment.count_each_below(engine.sized, probes.sources, bounds[probes.bins], lower)
     attachment.count_each_below(engine.sized, probes.sources, bounds[probes.bins + 1], up_to)
 
-    starts, ends = links_of(scorer, sources, search.among)
-    both = sources[flags_at(engine.targets, scorer.graph.n_nodes)[sources]]
+    starts, ends = links_of(scorer, sources)
+    both = sources[: 0 if scorer.crosses else None]
     starts, ends = np.append(starts, both), np.append(ends, both)
     bins = bins_of(edges, score_all(scorer, starts, ends, runner))
     everything = Counts(totals, search.n_targets - up_to, up_to - lower)

@@ -31,7 +31,7 @@ T = TypeVar("T")
 Kernel = Callable[[Rules, Rows, Ids, IntsOut], int]
 
 SHORT_LISTS = 32  # up to this length, the longest list is a good enough guess for all
-ENTROPY_WORK = 4000  # a search of the tree takes 2 to 10 µs on web and social graphs
+ENTROPY_WORK = 20_000  # a search of the tree took 2 to 60 µs on the benchmark's graphs
 
 
 class Engine:

@@ -19,7 +19,7 @@ from nodesim.kernels.hubs import Hubs
 from nodesim.kernels.walk import Walk
 from nodesim.scoring.scorer import Scorer
 
-WORD = 64  # hubs; on web and social graphs the first 64 carry 55 to 97% of the two-hop paths
+WORD = 64  # hubs; the first 64 carry 57 to 98% of the paths in most of the benchmark's real graphs
 HUB_LENGTH = 128  # a shorter list is walked in the time that it takes to set up its scan
 LEAVES = 12  # sorting a list into runs takes about as long as this many walks through it
 

@@ -84,7 +84,7 @@ class Gathering(Task[tuple[Ids, Floor], Pairs]):
     top: int | None
 
     def worker(self) -> Callable[[tuple[Ids, Floor]], Pairs]:
-        finder = Finder(self.search, self.top and max(self.top, LEAST_PIECE))
+        finder = Finder(self.search, self.top and min(max(self.top, LEAST_PIECE), BATCH))
 
         def gather(chunk: tuple[Ids, Floor]) -> Pairs:
             sources, finder.floor = chunk

@@ -44,14 +44,16 @@ class Scorer:
     ) -> "Scorer":
         """Fill in the query's defaults, and refuse what has no meaning on this graph."""
         direction = _direction(query, graph, measure, direction)
-        side = checked_side(graph, side)
-        scorer = cls(graph, measure, direction, side, side, other)
         if other is not None:
             if measure.family != "entropy":
                 raise ArgumentError(
                     "nodes of two networks share no neighbours; use relative_entropy with other"
                 )
-            return replace(scorer, target_side=side if other.bipartite else None)
+            side = checked_side(other if other.bipartite else graph, side)
+            ours, theirs = (side if g.bipartite else None for g in (graph, other))
+            return cls(graph, measure, direction, ours, theirs, other)
+        side = checked_side(graph, side)
+        scorer = cls(graph, measure, direction, side, side)
         if side is None:
             return scorer
         if query == "predict" and measure.family == "overlap":

@@ -30,7 +30,7 @@ PIECE = 2**19  # rows at a time: 6 MB stays in the cache; at an eighth, Python t
 FEW_SOURCES = 16  # up to this many, neither an estimate of the work nor an index pays
 SMALL_GRAPH = 1000  # entries; the same
 CHUNKS_A_THREAD = 4  # the estimates are rough; this keeps all threads busy to the end
-SOURCE_WORK = 40
+SOURCE_WORK = 40  # what a source costs before its first path
 ROW_WORK = 20  # a listed row takes as long as this many two-hop paths
 
 

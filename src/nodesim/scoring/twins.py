@@ -1,7 +1,7 @@
 """Each source's best by relative entropy, searched in the tree's order and once for each profile.
 
-Neighbours in the tree read the same pages, which halves the time. The rows are then handed out in
-the order that the sources were asked for.
+Neighbours in the tree read the same pages, and need about the same bar. The rows are then
+handed out in the order that the sources were asked for.
 """
 
 from collections.abc import Callable, Iterator
