@@ -163,3 +163,19 @@ def test_any_number_of_threads_gives_the_same_bits(measure):
         alone = query(threads=1)
         assert alone.equals(query(threads=2))
         assert alone.equals(query(threads=5))
+
+
+@pytest.mark.parametrize("odd", ["7", "007", "+7", "-0", " 7", "-7", "3000000000"])
+def test_integers_are_parsed_at_once_only_if_plain(saved, odd):
+    rows = [(str(n), str(n + 1)) for n in range(500)] + [(odd, "1")]
+    g = nodesim.load(saved("".join(f"{u},{v},x\n" for u, v in rows)))
+    assert set(g.nodes.cast(pl.String)) == {label.strip() for row in rows for label in row}
+    assert (g.nodes.dtype == pl.Int64) == (odd not in ("007", "+7", "-0"))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_graph_built_in_pieces(directed):
+    ends = np.random.default_rng(0).integers(0, 3000, (1_200_000, 2))
+    table = pl.DataFrame(ends if directed else np.sort(ends), ["source", "target"])
+    expected = table.filter(pl.col("source") != pl.col("target")).unique().sort(pl.all())
+    assert nodesim.load(ends, directed=directed).edges().equals(expected)

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from nodesim import bulk
 from nodesim.arrays import (
     NO_WEIGHTS,
     Adjacency,
@@ -12,13 +13,11 @@ from nodesim.arrays import (
     Ints,
     inverse,
     offsets_of,
+    packed,
     unpacked,
 )
 from nodesim.graph import Graph
 from nodesim.report import Report
-
-# NumPy widens indexes to 64 bits, so whole-array steps would cost 8 more bytes an edge.
-STEP = 2**22
 
 
 def assemble(
@@ -32,41 +31,40 @@ def assemble(
     report: Report,
 ) -> Graph:
     """`starts` and `ends` are places in `labels`; no edge is a loop or is there twice."""
-    leaving, arriving = occurrences(starts, len(labels)), occurrences(ends, len(labels))
+    leaving, arriving = (bulk.occurrences(end, len(labels)) for end in (starts, ends))
     degrees = leaving + arriving
-    places = np.argsort(-degrees, kind="stable").astype(np.uint32)
+    standing = packed(degrees.max(initial=0) - degrees, np.arange(len(labels)))
+    places = unpacked(np.sort(standing))[1].copy()
     numbers = inverse(places)
     if directed:
-        outgoing = _lists([(starts, ends)], numbers, leaving[places], weights)
-        incoming = _lists([(ends, starts)], numbers, arriving[places], weights)
+        outgoing = _lists((starts, ends), False, numbers, leaving[places], weights)
+        incoming = _lists((ends, starts), False, numbers, arriving[places], weights)
     else:
-        both_ways = [(starts, ends), (ends, starts)]
-        outgoing = incoming = _lists(both_ways, numbers, degrees[places], weights)
+        outgoing = incoming = _lists((starts, ends), True, numbers, degrees[places], weights)
     labels = labels.rechunk().alias("node")
     return Graph(
         labels, places, outgoing, incoming, directed, weights is not None, n_sources, report
     )
 
 
-def occurrences(ids: NDArray, count: int) -> Ints:
-    totals, step = np.zeros(count, np.int64), max(STEP, count)
-    for start in range(0, len(ids), step):
-        totals += np.bincount(ids[start : start + step], minlength=count)
-    return totals
-
-
 def _lists(
-    arcs: list[tuple[Ids, Ids]], numbers: Ids, degrees: Ints, weights: Floats | None
+    arcs: tuple[Ids, Ids], both_ways: bool, numbers: Ids, degrees: Ints, weights: Floats | None
 ) -> Adjacency:
-    words = np.empty((len(arcs), len(arcs[0][0])), np.uint64)
-    for row, ends in zip(words, arcs, strict=True):
-        for half, places in zip(unpacked(row), ends, strict=True):
-            for start in range(0, len(places), STEP):
-                half[start : start + STEP] = numbers.take(places[start : start + STEP])
+    words = np.empty((1 + both_ways, len(arcs[0])), np.uint64)
+
+    def fill(piece: slice) -> None:
+        starts, ends = (numbers.take(places[piece]) for places in arcs)
+        for row, halves in zip(words, [(starts, ends), (ends, starts)], strict=False):
+            high, low = unpacked(row[piece])
+            high[:], low[:] = halves
+
+    bulk.in_pieces(fill, len(arcs[0]))
     entries = words.ravel()
     if weights is None:
-        entries.sort()
-        return Adjacency(offsets_of(degrees), unpacked(entries)[1].copy(), NO_WEIGHTS)
+        bulk.sort(entries)
+        ids = np.empty(len(entries), np.uint32)
+        bulk.in_pieces(lambda piece: np.copyto(ids[piece], unpacked(entries[piece])[1]), len(ids))
+        return Adjacency(offsets_of(degrees), ids, NO_WEIGHTS)
     order = np.argsort(entries)
     in_order = weights.take(order, mode="wrap") if len(weights) else NO_WEIGHTS
     return Adjacency(offsets_of(degrees), unpacked(entries)[1][order], in_order)

@@ -5,10 +5,12 @@ A label's key is the integer itself, or a hash of its text that is then checked 
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from nodesim import bulk
 from nodesim.arrays import NO_NODE, Ids, Ints, Words, inverse
 from nodesim.forking import forked, sort_order
 
@@ -34,7 +36,7 @@ def factorize(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Ids]]:
         if labels.dtype.is_integer() or _same_text(labels, codes, whole):
             break
     order = sort_order(labels)
-    codes = inverse(order)[codes]
+    codes = inverse(order).take(codes)
     ends = np.cumsum([len(column) for column in columns])[:-1]
     return labels.gather(order).alias("node"), np.split(codes, ends)
 
@@ -70,15 +72,23 @@ def _is_dense(low: int, high: int, count: int) -> bool:
 def _factorize_dense(
     columns: Sequence[pl.Series], low: int, high: int
 ) -> tuple[pl.Series, list[Ids]]:
-    pieces = [[chunk.to_numpy() for chunk in column.get_chunks()] for column in columns]
     present = np.zeros(high - low + 1, np.bool_)
-    for piece in itertools.chain(*pieces):
-        present[np.subtract(piece, low, dtype=np.int64)] = True
+
+    def slots(column: pl.Series, piece: slice) -> Ints:
+        return np.subtract(column[piece].to_numpy(), low, dtype=np.int64)
+
+    def note(column: pl.Series, piece: slice) -> None:
+        present[slots(column, piece)] = True
+
+    def code(column: pl.Series, out: Ids, piece: slice) -> None:
+        out[piece] = places.take(slots(column, piece))
+
+    for column in columns:
+        bulk.in_pieces(partial(note, column), len(column))
     places = np.cumsum(present, dtype=np.uint32) - np.uint32(1)
-    codes = [
-        np.concatenate([places[np.subtract(piece, low, dtype=np.int64)] for piece in column])
-        for column in pieces
-    ]
+    codes = [np.empty(len(column), np.uint32) for column in columns]
+    for column, out in zip(columns, codes, strict=True):
+        bulk.in_pieces(partial(code, column, out), len(column))
     return pl.Series("node", np.flatnonzero(present) + low), codes
 
 

@@ -58,6 +58,8 @@ def as_labels(values: Any, distinct: bool = True) -> pl.Series:
         return _from_objects(values if isinstance(values, list) else list(values), distinct)
     if values.dtype in (pl.Int64, pl.String):
         return values
+    if values.dtype.is_signed_integer() and values.dtype != pl.Int128:
+        return values.cast(pl.Int64)
     if values.dtype.is_float():  # a gap turns a column of ids into floats
         values = values.fill_nan(None)
     if values.dtype.is_numeric():

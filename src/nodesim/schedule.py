@@ -1,7 +1,6 @@
 """Running a task's chunks on threads or on a cluster, in order, with progress."""
 
 import itertools
-import os
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from nodesim.bulk import usable_cores
 from nodesim.errors import require_extra, whole_number
 
 Chunk = TypeVar("Chunk")
@@ -33,12 +33,6 @@ class Task(Generic[Chunk, Result]):
     def worker(self) -> Callable[[Chunk], Result]:
         """A function for one thread, with its own scratch memory."""
         raise NotImplementedError
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def escaped(text: pl.Expr) -> pl.Expr:
 
 def labels_in(text: pl.Series, unescape: bool = False) -> pl.Series:
     """The labels that a column of a file stands for. An empty cell is null."""
-    labels = integers_if_plain(text)
+    labels = integers_if_plain(text) if text.dtype == pl.String else text
     if labels.dtype != pl.String:
         return labels
     labels = tidy(labels)

@@ -49,6 +49,7 @@ class Table:
         first = next(text)
         self.layout: Layout = find_layout(first, options, least_width)
         self.options, self.comment_lines, self._unescape = options, 0, not in_sheet
+        self._integers: Sequence[int] = ()  # columns worth parsing as numbers straight away
         self._text = itertools.chain([first.split(b"\n", self.layout.start - 1)[-1]], text)
 
     def columns(self) -> Columns:
@@ -84,7 +85,7 @@ class Table:
                 cut = text.rfind(b"\n", 0, text.rfind(b'"')) + 1
                 if len(text) - cut < 2**20:
                     text, held = text[:cut], text[cut:]
-            count = text.count(b"\n")
+            count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
             if text and not text.isspace():
                 block = self._regular(text, first, count, places)
                 yield block or self._by_lines(text, first, places)
@@ -93,8 +94,12 @@ class Table:
     def label_blocks(self, places: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
         """Columns of labels, none of them empty, and then the `others` as text."""
         names = self.layout.names
+        if all(cell.isdigit() for place in places for cell in self.layout.column(place)):
+            self._integers = places
         for columns, lines in self.blocks([*places, *others]):
-            if names and named_ends(names):  # files that were joined end to end repeat their header
+            if (
+                names and named_ends(names) and columns[0].dtype == pl.String
+            ):  # files that were joined end to end repeat their header
                 again = columns[0].eq_missing(names[places[0]])
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
                 columns, lines = Block(columns, lines).without(again)
@@ -127,15 +132,13 @@ class Table:
             text = text.replace(b"\t", b" ")
         trailing = text[: text.find(b"\n")].endswith(sep.encode()) and len(layout.rows) > 0
         width = max(layout.width, len(layout.rows[0].cells) + (sep == SPACES) if trailing else 0)
-        try:
-            table = pl.read_csv(
-                text,
-                has_header=False,
-                separator=sep,
-                quote_char='"' if has_quotes else None,
-                schema={f"column_{place + 1}": pl.String for place in range(width)},
-            ).get_columns()
-        except pl.exceptions.PolarsError:
+        table = None
+        if self._integers and not has_quotes:
+            table = _parsed(text, sep, width, self._integers)
+        if table is None or not _are_plain(table, len(text) + (text[-1:] != b"\n")):
+            self._integers = ()  # a file with one other label mostly has more
+            table = _parsed(text, sep, width, ())
+        if table is None:
             return None
         needed = places if layout.names and sep != SPACES else range(layout.width)
         if (
@@ -145,7 +148,11 @@ class Table:
         ):
             return None
         for mark in layout.dialect.comments:
-            if mark.encode() in text and table[0].str.strip_chars().str.starts_with(mark).any():
+            if (
+                mark.encode() in text
+                and table[0].dtype == pl.String
+                and table[0].str.strip_chars().str.starts_with(mark).any()
+            ):
                 return None
         return Block([table[place] for place in places], range(first, first + count))
 
@@ -179,6 +186,31 @@ class Table:
                     and not named_ends(line.split(dialect.sep))
                 ):
                     raise doubtful_comment(line, number)
+
+
+def _parsed(text: bytes, sep: str, width: int, integers: Sequence[int]) -> list[pl.Series] | None:
+    schema = {f"column_{p + 1}": pl.Int32 if p in integers else pl.String for p in range(width)}
+    quote = '"' if b'"' in text else None
+    try:
+        return pl.read_csv(
+            text, has_header=False, separator=sep, quote_char=quote, schema=schema
+        ).get_columns()
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _are_plain(table: list[pl.Series], size: int) -> bool:
+    """Whether the cells, with no 007 or +5 among the integers, account for every byte."""
+    for column in table:
+        size -= len(column)  # separators and line ends
+        if column.dtype == pl.String:
+            size -= int(column.str.len_bytes().sum())
+        elif column.has_nulls() or (values := column.to_numpy()).min() < 0:
+            return False
+        else:
+            tens = (10**digits for digits in range(1, len(str(values.max()))))
+            size -= len(values) + sum(int(np.count_nonzero(values >= ten)) for ten in tens)
+    return size == 0
 
 
 def _ragged(row: Record, layout: Layout) -> InputError:

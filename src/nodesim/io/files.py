@@ -15,7 +15,7 @@ from typing import IO, Any
 from nodesim.atomic import discard, new_scratch_folder
 from nodesim.errors import ArgumentError, InputError, NodesimError, quoted
 
-BLOCK = 2**24
+BLOCK = 2**23
 LONGEST_LINE = 2**28
 # Real graph files shrink 3 to 100 times. One that passes both limits is a compression bomb.
 MOST_EXPANSION, ALWAYS_UNPACKED = 250, 2**26

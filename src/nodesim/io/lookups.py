@@ -65,7 +65,7 @@ class PairSource:
                     if "weight" not in note:
                         tell(note.partition(";")[0])
             for columns, lines in table.label_blocks([picked.source, picked.target]):
-                yield Ends(columns[0], columns[1], lines)
+                yield Ends(as_labels(columns[0]), as_labels(columns[1]), lines)
 
     def whole(self) -> list[pl.Series]:
         blocks = list(self.blocks()) or [Ends(as_labels([]), as_labels([]))]
@@ -116,7 +116,7 @@ def _nodes_in(file: File, known: pl.Series | None) -> pl.Series:
     if not names and len(rows) == 1:  # a list on one line
         return labels_in(pl.Series(rows[0].cells), unescape=True).drop_nulls()
     blocks = [columns[0] for columns, _ in table.label_blocks([_node_place(names or [])])]
-    return joined(blocks or [as_labels([])])[0]
+    return as_labels(joined(blocks or [as_labels([])])[0])
 
 
 def _node_place(names: list[Any]) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nodesim import bulk
 from nodesim.arrays import Floats, Ids, Words, flags_at, packed, run_starts, unpacked
 from nodesim.assemble import assemble
 from nodesim.errors import ArgumentError, InputError, quoted
@@ -53,11 +54,7 @@ def simplify(
     if directed and options.directed is None:
         edges.notes.append("the source declares arcs; directed=False ignores that")
     real = starts != ends
-    keys = (
-        packed(starts, ends)
-        if directed
-        else packed(np.minimum(starts, ends), np.maximum(starts, ends))
-    )
+    keys = _keys(starts, ends, directed)
     if directed and edges.arcs is not None:  # an undirected edge among arcs goes both ways
         back = np.flatnonzero(real & ~np.asarray(edges.arcs))
         keys, real = np.append(keys, packed(ends[back], starts[back])), np.append(real, real[back])
@@ -66,7 +63,7 @@ def simplify(
     loops, zeros = len(real) - int(np.count_nonzero(real)), 0
     if weights is None:
         keys[~real] = np.iinfo(np.uint64).max  # loops sort to the end, and are cut off there
-        keys.sort()
+        bulk.sort(keys)
         keys = keys[: len(keys) - loops]
         keys = keys if (firsts := run_starts(keys)).all() else keys[firsts]
     else:
@@ -78,6 +75,19 @@ def simplify(
     return assemble(
         labels, *unpacked(keys), weights, directed=directed, n_sources=n_sources, report=report
     )
+
+
+def _keys(starts: Ids, ends: Ids, directed: bool) -> Words:
+    """One word for each row, the same for all rows of one edge."""
+    keys = np.empty(len(starts), np.uint64)
+
+    def fill(piece: slice) -> None:
+        high, low = unpacked(keys[piece])
+        u, v = starts[piece], ends[piece]
+        high[:], low[:] = (u, v) if directed else (np.minimum(u, v), np.maximum(u, v))
+
+    bulk.in_pieces(fill, len(keys))
+    return keys
 
 
 def _merge(

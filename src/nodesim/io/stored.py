@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nodesim.arrays import Adjacency
-from nodesim.assemble import STEP, occurrences
+from nodesim.bulk import STEP, occurrences
 from nodesim.container import checksums, read_archive
 from nodesim.graph import Graph
 from nodesim.io.cells import GREATEST_WEIGHT, LEAST_WEIGHT

@@ -7,9 +7,10 @@ import numpy as np
 
 from nodesim.arrays import Ids, IdsOut, Ints, Words, WordsOut
 from nodesim.kernels.jit import helper, kernel
-from nodesim.kernels.machine import signed
+from nodesim.kernels.machine import prefetch, signed
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio scatters regular keys
+AHEAD = 16  # keys between asking for a slot and reading it
 FIRST_CAPACITY = 2**16
 
 
@@ -41,9 +42,15 @@ def mixed(word: np.uint64) -> np.uint64:
 
 
 @helper
-def _slot_of(slots: Words, key: np.uint64) -> int:
-    last = len(slots) - 2
-    slot = int(signed(mixed(key) >> np.uint64(8))) & last
+def _home(slots: Words, key: np.uint64) -> int:
+    return signed(mixed(key) >> np.uint64(8)) & (len(slots) - 2)
+
+
+@helper
+def _slot_of(slots: Words, keys: Words, i: int) -> int:
+    """The slot that holds key i, or the empty one where it belongs."""
+    prefetch(slots, _home(slots, keys[min(i + AHEAD, len(keys) - 1)]))
+    key, slot, last = keys[i], _home(slots, keys[i]), len(slots) - 2
     while slots[slot] != key and slots[slot + 1]:
         slot = (slot + 2) & last
     return slot
@@ -55,7 +62,7 @@ def _insert(
 ) -> tuple[int, int]:
     """Code keys from `start` on, until they end or `firsts` is full."""
     for i in range(start, len(keys)):
-        slot = _slot_of(slots, keys[i])
+        slot = _slot_of(slots, keys, i)
         if not slots[slot + 1]:
             if count == len(firsts):
                 return i, count
@@ -70,7 +77,7 @@ def _insert(
 def look_up(slots: Words, keys: Words, codes: IdsOut) -> None:
     """A key that is not in the table gets the code 0."""
     for i in range(len(keys)):
-        codes[i] = max(slots[_slot_of(slots, keys[i]) + 1], np.uint64(1)) - np.uint64(1)
+        codes[i] = max(slots[_slot_of(slots, keys, i) + 1], np.uint64(1)) - np.uint64(1)
 
 
 @kernel

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from nodesim.arrays import Floats, Ids, Ints, flags_at, packed, totals_by
 from nodesim.assemble import with_edges
+from nodesim.bulk import usable_cores
 from nodesim.graph import Graph
-from nodesim.schedule import Runner, Task, usable_cores
+from nodesim.schedule import Runner, Task
 from nodesim.scoring.census import bins_of, links_of, refuse_quadratic
 from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
 from nodesim.scoring.pairs import score_all
