@@ -37,8 +37,8 @@ def main():
                 f"  {row.graph:17} {row.case:30} {times} {page.ratio(job, row.speedup)}", flush=True
             )
         print(f"  {page.summary(job, results[job])}")
-    if asked.page:
-        asked.page.write_text(page.render(results, chosen), encoding="utf-8")
+        if asked.page:  # after each job, so that a late failure loses nothing
+            asked.page.write_text(page.render(results, chosen), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ENOUGH_SECONDS, MOST_RUNS = 1.0, 25
+LONG_SECONDS = 20  # such a run is not repeated
 
 
 class Timing(NamedTuple):
@@ -37,6 +38,8 @@ def timed(call, least_runs=1):
         times.append(time.perf_counter() - start)
         if len(times) == 1 and before is not None:
             peak = _status("VmHWM") - before
+        if times[0] > LONG_SECONDS:
+            break
     return Timing(min(times), peak, result)
 
 

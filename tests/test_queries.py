@@ -252,3 +252,13 @@ def test_counterparts_on_one_side_of_another_network():
 def test_a_node_with_itself_is_no_negative():
     table = nodesim.evaluate(KARATE, "cn", test=[(0, 33)], negatives=[(0, 0), (16, 25)])
     assert table["mean"][0] == 1
+
+
+def test_explanations_without_any_shared_neighbour():
+    network = nx.gnm_random_graph(400, 3000, seed=0)
+    table = nodesim.predict(network, "pa", explain=True)
+    for u, v, _, _, count, shared in table.rows():
+        common = set(network[u]) & set(network[v])
+        assert (count, len(shared)) == (len(common), min(len(common), 5))
+        assert set(shared) <= common
+    assert 0 in table["shared_count"]

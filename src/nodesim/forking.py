@@ -17,6 +17,7 @@ from nodesim.arrays import Ids, offsets_of
 from nodesim.errors import NodesimError
 
 T = TypeVar("T")
+SMALL = 1000  # for fewer values than this, waking the pool takes longer than the work
 
 _forks: list[None] = []
 if hasattr(os, "register_at_fork"):
@@ -37,7 +38,7 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def sort_order(*columns: pl.Series) -> Ids:
     """The stable order of rows by the first column, then the second, and so on."""
-    if forked() or len(columns[0]) < 1000:  # waking the pool takes longer than such a sort
+    if forked() or len(columns[0]) < SMALL:
         return np.lexsort([column.to_numpy() for column in reversed(columns)]).astype(np.uint32)
     table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     return table.select(pl.arg_sort_by(table.columns, maintain_order=True)).to_series().to_numpy()
@@ -78,11 +79,15 @@ def refuse_after_fork(what: str) -> None:
 
 def as_lists(values: pl.Series, lengths: NDArray) -> pl.Series:
     """Cut `values` into a list for each length."""
-    offsets = offsets_of(lengths)
-    if forked() or not len(lengths):
+    kind = pl.List(values.dtype)
+    if forked() or len(values) < SMALL:
         items = values.to_list()
-        lists = [items[start:stop] for start, stop in pairwise(offsets.tolist())]
-        return pl.Series(values.name, lists, dtype=pl.List(values.dtype))
-    bounds = pl.DataFrame({"start": offsets[:-1], "length": lengths})
-    cut = pl.lit(values.implode()).list.slice(pl.col("start"), pl.col("length"))
-    return bounds.select(cut.alias(values.name)).to_series()
+        lists = [items[start:stop] for start, stop in pairwise(offsets_of(lengths).tolist())]
+        return pl.Series(values.name, lists, dtype=kind)
+    rows = pl.Series("row", np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths))
+    table = pl.DataFrame([rows.set_sorted(), values])
+    filled = table.group_by("row", maintain_order=True).agg(values.name)[values.name]
+    if len(filled) == len(lengths):
+        return filled
+    places = np.where(lengths > 0, np.cumsum(lengths > 0) - 1, len(filled))
+    return filled.append(pl.Series([[]], dtype=kind)).gather(places)
