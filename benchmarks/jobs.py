@@ -51,4 +51,4 @@ def spot_check(g, table, measure):
 
 
 def some(chosen, wanted):
-    return [name for name in chosen if name in wanted] or chosen[-2:-1]
+    return [name for name in chosen if name in wanted] or chosen[-2:][:1]

@@ -187,6 +187,11 @@ def test_rows_that_could_be_misread(saved, text, edges):
         ('a,b,"1,234"', {"weight": 2, "decimal": ","}, [("a", "b", 1.234)]),
         ("а,б".encode("cp1251"), {"encoding": "cp1251"}, [("а", "б")]),  # noqa: RUF001
         (workbook(("A", [["x", "y"]]), ("B", [[7, 8]])), {"sheet": "B"}, [(7, 8)]),
+        (
+            workbook(("A", [["n", "p", "q"], ["a", 2, 3]])),
+            {"format": "matrix"},
+            [("a", "p"), ("a", "q")],
+        ),
         ("1 2 3\n2 3", {"format": "adjlist"}, [(1, 2), (1, 3), (2, 3)]),
     ],
 )

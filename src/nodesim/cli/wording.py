@@ -9,11 +9,10 @@ SPECIAL = {
     "names=False": "--ids",
     "weight=True": "--weighted",
 }
-# Users' text is in single quotes, and is passed over.
-ARGUMENT = re.compile(
-    r"""(?<!\w)'[^']*'|\b(directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet"""
-    r"""|encoding|skip_rows|sample|unknown|probability|sparse|nodes|among)=("[^"]*"|\w*)"""
-)
+NAMES = "directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet|encoding"
+NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among"
+USERS_TEXT = r"(?<!\w)'[^']*'"  # matched first, and so passed over
+ARGUMENT = re.compile(rf'{USERS_TEXT}|\b({NAMES})=("[^"]*"|\w*)')
 
 
 def for_the_terminal(message: str) -> str:
@@ -26,4 +25,4 @@ def _as_option(found: re.Match[str]) -> str:
     name, value = found[1].replace("_", "-"), found[2]
     if value in ("True", "False", ""):
         return f"--no-{name}" if value == "False" else f"--{name}"
-    return f"--{name} {value.strip(chr(34)) if value[1:-1].isalpha() else value}"
+    return f"--{name} {value[1:-1] if value[1:-1].isalpha() else value}"

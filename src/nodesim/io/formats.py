@@ -27,6 +27,7 @@ FORMATS = {
     "adjlist": (".adjlist .adj", None),
     "nodesim": (".nodesim", None),
 }
+SHAPES = ("table", "matrix")  # which a workbook or a Parquet file may have too
 ALIASES = {"csv": "table", "tsv": "table", "txt": "table", "edgelist": "table", "net": "pajek"}
 # Read as a table, each of these would give a graph of nonsense.
 FOREIGN_SUFFIXES = (
@@ -54,7 +55,7 @@ def checked_format(format: str | None) -> str | None:
 
 
 def format_of(file: File, options: Options) -> str:
-    if options.format:
+    if options.format and options.format not in SHAPES:
         return options.format
     if "nodesim.json" in file.members or file.suffix == ".nodesim":
         return "nodesim"
@@ -69,6 +70,8 @@ def format_of(file: File, options: Options) -> str:
     )
     by_suffix = (name for name, (suffixes, _) in FORMATS.items() if file.suffix in suffixes.split())
     found = next(by_content, None) or next(by_suffix, None)
+    if options.format:
+        return found if found in ("parquet", "arrow") else options.format
     if not found and (file.suffix in FOREIGN_SUFFIXES.split() or re.match(FOREIGN_START, start)):
         raise InputError(
             "this is in no format that nodesim reads; save it as CSV or GraphML, or if it is rows "
