@@ -33,6 +33,7 @@ def shortcuts(monkeypatch):
     """Lower every threshold, so that small graphs take the roads of large ones."""
     for name, value in {
         "scoring.hubs.HUB_LENGTH": 2,
+        "scoring.engines.NARROW_FROM": 0,
         "scoring.hubs.LEAVES": 1,
         "scoring.hubs.WORD": 3,
         "scoring.search.FEW_SOURCES": 0,

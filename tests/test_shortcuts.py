@@ -72,6 +72,48 @@ def test_best_of_each_node_with_real_thresholds(kind, view, measure):
         assert nodesim.similar(g, measure, k=k, **view).drop("rank").equals(first)
 
 
+def assert_as_given_pairs(g, measure, k, **view):
+    """The search beside `score`, which has no sums to sweep."""
+    nodes = g.nodes.to_frame("source").with_columns(standing=g.numbers())
+    pairs = nodes.join(nodes.select(target="source", rank="standing"), how="cross")
+    scores = nodesim.score(g, pairs.select("source", "target"), measure, **view).to_series(2)
+    listed = pairs.with_columns(score=scores).filter(
+        pl.col("score") > 0, pl.col("source") != pl.col("target")
+    )
+    listed = listed.sort("source", -pl.col("score"), "rank").select("source", "target", "score")
+    best = listed.filter(pl.int_range(pl.len()).over("source") < k)
+    assert nodesim.similar(g, measure, k=k, **view).drop("rank").equals(best)
+    top = nodesim.similar(g, measure, top=40 * k, **view)["score"]
+    once = listed.filter(pl.col("source") < pl.col("target"))["score"]
+    assert top.equals(once.sort(descending=True).head(40 * k))
+
+
+@settings(max_examples=120)
+@given(
+    seed=st.integers(0, 10**6),
+    size=st.sampled_from([63, 64, 65, 128, 300]),
+    density=st.sampled_from([0.03, 0.1, 0.5]),
+    kind=st.sampled_from([{}, {}, {"directed": True}, {"weight": True, "duplicates": "max"}]),
+    measure=st.sampled_from(naive.OVERLAP),
+    k=st.sampled_from([1, 10, 16, 17, 33, 48, 49]),
+)
+@pytest.mark.usefixtures("shortcuts")
+def test_sweeps_of_counts_and_of_rows(seed, size, density, kind, measure, k):
+    rng = np.random.default_rng(seed)
+    pull = rng.random(size) ** 2 * 3
+    sources, targets = np.nonzero(rng.random((size, size)) < density * np.outer(pull, pull))
+    edges = {"source": sources, "target": targets, "weight": rng.integers(1, 3, len(sources))}
+    g = nodesim.load(pl.DataFrame(edges), nodes=range(size), **kind)
+    assert_as_given_pairs(g, measure, k, **({"direction": "in"} if g.directed else {}))
+
+
+@pytest.mark.parametrize("shared", [2**16 - 1, 2**16, 2**16 + 3])
+def test_counts_too_large_for_narrow_sums(shared):
+    g = nodesim.load([(hub, leaf) for hub in (-1, -2) for leaf in range(shared)])
+    assert nodesim.similar(g, "cn", k=1).row(0) == (-2, -1, shared, 1)
+    assert nodesim.matrix(g, "cn", nodes=[-1], among=[-1, -2]).tolist() == [[shared, shared]]
+
+
 @settings(max_examples=150)
 @given(
     seed=st.integers(0, 10**6),

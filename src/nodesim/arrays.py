@@ -21,6 +21,8 @@ WordsOut = Annotated[Words, "writable"]
 FlagsOut = Annotated[Flags, "writable"]
 FloatsOut = Annotated[Floats, "writable"]
 SinglesOut = Annotated[Singles, "writable"]
+CountsOut = Annotated[NDArray[np.uint16], "uint16", "writable"]
+SumsOut = FloatsOut | CountsOut
 
 NO_NODE = 2**32 - 1
 NO_IDS = np.empty(0, np.uint32)

@@ -14,29 +14,32 @@ from typing import Literal
 
 from nodesim.errors import ArgumentError, nearest, quoted
 
-SUM, SORENSEN, JACCARD, COSINE, SALTON, OVER_MIN, OVER_MAX, OVER_PRODUCT, PRODUCT = range(9)
+# A bit for each step: LLVM turns tests for equality into a switch, which it does not vectorise.
+SUM, SORENSEN, JACCARD, COSINE, SALTON, OVER_MIN, OVER_MAX, OVER_PRODUCT, PRODUCT = (
+    1 << place for place in range(9)
+)
 TINY = 1e-300  # below any size but 0; dividing by it in place of 0 takes no branch
 
 
 def finish(step: int, total: float, a: float, b: float) -> float:
     """A score from the sum over shared neighbours and the two nodes' sizes. 0/0 is 0."""
-    if step == SUM:
+    if step & SUM:
         return total
-    if step == PRODUCT:
+    if step & PRODUCT:
         return a * b
-    if step == JACCARD:
+    if step & JACCARD:
         return total / max(a + b - total, TINY)
-    if step == SORENSEN:
+    if step & SORENSEN:
         return 2 * total / max(a + b, TINY)
-    if step == OVER_MIN:
+    if step & OVER_MIN:
         return total / max(min(a, b), TINY)
-    if step == OVER_MAX:
+    if step & OVER_MAX:
         return total / max(a, b, TINY)
-    if step == OVER_PRODUCT:
+    if step & OVER_PRODUCT:
         return total / max(a * b, TINY)
     # One root of one quotient, so that cosines that are equal on paper are equal in floats.
     cosine = math.sqrt(total * total / max(a * b, TINY))
-    return 2 * cosine if step == SALTON else cosine
+    return 2 * cosine if step & SALTON else cosine
 
 
 # What a shared neighbour z adds, where a and b are the weights of its two edges:

@@ -1,13 +1,34 @@
-"""Refusing a result that cannot fit, before the system kills the process."""
+"""Memory for results: getting it cheaply, and refusing one that cannot fit."""
 
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
+from nodesim.arrays import IntsOut
 from nodesim.errors import TooLargeError
 
 # Smaller results are never refused, which spares small queries the look at the system.
 ALWAYS_FITS = 2**27
+SLAB_WORDS, SLABS_FROM = 2**21, 2**17  # 16 MB, once 1 MB has been used
+
+
+class Slabs:
+    """Cuts one thread's arrays from allocations that are large enough for huge pages.
+
+    Touching small pages for the first time took a quarter of a search of a sparse graph.
+    """
+
+    def __init__(self) -> None:
+        self._free, self._given = np.empty(0, np.int64), 0
+
+    def take(self, words: int) -> IntsOut:
+        if words > len(self._free):
+            self._free = np.empty(max(words, SLAB_WORDS * (self._given > SLABS_FROM)), np.int64)
+        taken, self._free = self._free[:words], self._free[words:]
+        self._given += words
+        return taken
 
 
 def available() -> int:

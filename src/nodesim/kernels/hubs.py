@@ -48,6 +48,13 @@ class Source(NamedTuple):
 
 
 @helper
+def without_hubs(source: Source, start: int) -> Source:
+    """The same source, with its hubs to be walked like its other neighbours."""
+    u, size, limit, _, _, _, _, weights, factors = source
+    return Source(u, size, limit, start, np.uint64(0), 0.0, 0.0, weights, factors)
+
+
+@helper
 def open_source(
     walk: Walk, hubs: Hubs, u: int, limit: int, weights: FloatsOut, factors: FloatsOut
 ) -> Source:

@@ -62,10 +62,14 @@ def view_helper(function: Function) -> Function:
     return numba.njit(inline="always", **_OPTIONS)(function)
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function on first use, for the one signature that its annotations give."""
-    hints = typing.get_type_hints(function, include_extras=True)
+def kernel(function: Function, **chosen: Any) -> Function:
+    """Compile a function on first use, for the one signature that its annotations give.
+
+    Where one allows two types, `chosen` says which. Each choice is a kernel of its own.
+    """
+    hints = typing.get_type_hints(function, include_extras=True) | chosen
     hints.pop("return")
+    name = "_".join([function.__name__, *(hint.__metadata__[0] for hint in chosen.values())])
     compiled: list[Callable[..., Any]] = []
     arrays = [path for place, hint in enumerate(hints.values()) for path in _arrays(hint, (place,))]
 
@@ -78,7 +82,7 @@ def kernel(function: Function) -> Function:
         if not compiled:
             with _compiling:
                 if not compiled:
-                    compiled.append(_compile(function, tuple(map(_type_of, hints.values()))))
+                    compiled.append(_compile(function, name, tuple(map(_type_of, hints.values()))))
         for path, dtype in arrays:
             array: Any = arguments
             for index in path:
@@ -90,9 +94,9 @@ def kernel(function: Function) -> Function:
     return typing.cast(Function, call)
 
 
-def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
+def _compile(function: Any, name: str, signature: tuple[Any, ...]) -> Callable[..., Any]:
     # Numba's cache sees neither edits to helpers in other files nor bounds checking.
-    function.__qualname__ = f"{function.__name__}_{_digest()}{'_checked' * _CHECKED}"
+    function.__qualname__ = f"{name}_{_digest()}{'_checked' * _CHECKED}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
         dispatcher.enable_caching()

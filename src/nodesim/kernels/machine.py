@@ -11,7 +11,9 @@ from numba.extending import intrinsic
 
 ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a kernel's int is an int64
+narrowed: Callable[[int], int] = np.uint32  # type: ignore[assignment]  # a node's number
 LANES = 16  # values that are compared at once
+WIDE = 64  # the same in a long array: one for each bit of a word
 
 
 @intrinsic
@@ -36,23 +38,22 @@ def highest_bit(context: Any, word: Any) -> Any:
     return types.uint64(types.uint64), generate
 
 
-def _comparison(operator: str) -> Any:
-    """A bit for each of array[start : start + LANES] that compares so with a value.
+def _comparison(operator: str, lanes: int = LANES) -> Any:
+    """A bit for each of array[start : start + lanes] that compares so with a value.
 
     The array must be long enough. LLVM does not find these instructions from a loop.
     """
 
     def typed(context: Any, array: Any, start: Any, value: Any) -> Any:
         def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-            kind = ir.VectorType(args[2].type, LANES)
-            address = _address(target, builder, array, args)
-            values = builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
-            first = builder.insert_element(kind(ir.Undefined), args[2], cgutils.int32_t(0))
-            same = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+            same = _repeated(builder, args[2], lanes)
+            address = builder.bitcast(
+                _address(target, builder, array, args), same.type.as_pointer()
+            )
             is_float = isinstance(array.dtype, types.Float)
             compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
-            bits = builder.bitcast(compare(operator, values, same), ir.IntType(LANES))
-            return builder.zext(bits, ir.IntType(64))
+            flags = compare(operator, builder.load(address, align=1), same)
+            return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), ir.IntType(64))
 
         return types.uint64(array, types.int64, array.dtype), generate
 
@@ -60,6 +61,43 @@ def _comparison(operator: str) -> Any:
 
 
 lanes_above, lanes_at_least, lanes_below = map(_comparison, (">", ">=", "<"))
+wide_above = _comparison(">", WIDE)
+
+
+@intrinsic
+def add_at_bits(context: Any, array: Any, start: Any, bits: Any, value: Any) -> Any:
+    """Add a value to each of array[start : start + WIDE] whose bit is set."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        same = _repeated(builder, args[3], WIDE)
+        address = builder.bitcast(_address(target, builder, array, args), same.type.as_pointer())
+        flags = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), WIDE))
+        add = builder.fadd if isinstance(array.dtype, types.Float) else builder.add
+        before = builder.load(address, align=1)
+        builder.store(builder.select(flags, add(before, same), before), address, align=1)
+        return target.get_dummy_value()
+
+    return types.void(array, types.int64, types.uint64, array.dtype), generate
+
+
+@intrinsic
+def insert_lane(context: Any, array: Any, start: Any, before: Any, value: Any) -> Any:
+    """Put a value into array[start : start + LANES], and return the one that falls off the end.
+
+    `before` has a bit for each of the leading lanes that stay where they are.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        same, bits = _repeated(builder, args[3], LANES), builder.trunc(args[2], ir.IntType(LANES))
+        address = builder.bitcast(_address(target, builder, array, args), same.type.as_pointer())
+        old, flags = builder.load(address, align=1), ir.VectorType(ir.IntType(1), LANES)
+        onwards = ir.VectorType(cgutils.int32_t, LANES)([LANES, *range(LANES - 1)])
+        pushed = builder.select(builder.bitcast(bits, flags), same, old)
+        moved = builder.shuffle_vector(pushed, same, onwards)
+        builder.store(builder.select(builder.bitcast(bits, flags), old, moved), address, align=1)
+        return builder.extract_element(pushed, cgutils.int32_t(LANES - 1))
+
+    return array.dtype(array, types.int64, types.uint64, array.dtype), generate
 
 
 @intrinsic
@@ -96,3 +134,9 @@ def keep_rolled(context: Any) -> Any:
 
 def _address(target: Any, builder: Any, array: Any, args: Any) -> Any:
     return builder.gep(target.make_array(array)(target, builder, args[0]).data, [args[1]])
+
+
+def _repeated(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.VectorType(value.type, lanes)(ir.Undefined)
+    first = builder.insert_element(empty, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))

@@ -17,15 +17,17 @@ from nodesim.kernels.machine import (
     LANES,
     ONE,
     count_bits,
+    insert_lane,
     keep_rolled,
     lanes_above,
     lanes_at_least,
     lanes_below,
     lowest_bit,
+    narrowed,
     signed,
 )
 
-IN_ORDER_UP_TO = 48  # an insertion then moves about as many entries as a heap mispredicts branches
+IN_ORDER_UP_TO = 3 * LANES  # at k = 100 the heap measured 8% faster
 START, COUNT, BAR_NODE, VISIT = range(4)
 
 
@@ -55,7 +57,7 @@ class Rows(NamedTuple):
 
 @helper
 def has_room(rules: Rules, rows: Rows) -> bool:
-    return rows.state[START] + rules.k < len(rows.targets)
+    return rows.state[START] + rules.k + LANES < len(rows.targets)
 
 
 @helper
@@ -92,25 +94,38 @@ def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
     if len(rules.mirrored) and v > u and rules.mirrored[u] and rules.mirrored[v]:
         return
     rows.barred[v] = rows.state[VISIT]
-    targets, scores, k = rows.targets, rows.scores, rules.k
-    start, count = rows.state[START], rows.state[COUNT]
-    worst = start
-    if k <= IN_ORDER_UP_TO:
-        worst = start + k - 1
-        place = min(start + count, worst)
-        while place > start and _worse(scores[place - 1], targets[place - 1], score, v):
-            targets[place], scores[place] = targets[place - 1], scores[place - 1]
-            place -= 1
-        targets[place], scores[place] = v, score
-    elif count < k:
-        targets[start + count], scores[start + count] = v, score
+    if rules.k <= IN_ORDER_UP_TO:
+        _insert(rows, rules.k, v, score)
+        return
+    start, count, k = rows.state[START], rows.state[COUNT], rules.k
+    targets, scores = rows.targets[start : start + k], rows.scores[start : start + k]
+    if count < k:
+        targets[count], scores[count] = v, score
         if count + 1 == k:
-            _make_heap(targets[start : start + k], scores[start : start + k])
+            _make_heap(targets, scores)
     else:
-        _sink(targets[start : start + k], scores[start : start + k], 0, v, score)
-    if count + 1 >= k:
-        rows.bar[0], rows.state[BAR_NODE] = scores[worst], targets[worst]
-    rows.state[COUNT] = min(count + 1, k)
+        _sink(targets, scores, 0, v, score)
+    _hold(rows, k, count + 1, start)
+
+
+@helper
+def _insert(rows: Rows, k: int, v: int, score: float) -> None:
+    """Put a target in its place, without a branch. One that is too poor lands past the k-th."""
+    start, count, node = rows.state[START], rows.state[COUNT], narrowed(v)
+    for first in range(start, start + k, LANES):
+        keep_rolled()
+        before = _better(rows.targets, rows.scores, first, score, node)
+        before &= first_bits(max(start + count - first, 0))
+        node = insert_lane(rows.targets, first, before, node)
+        score = insert_lane(rows.scores, first, before, score)
+    _hold(rows, k, count + 1, start + k - 1)
+
+
+@helper
+def _hold(rows: Rows, k: int, count: int, worst: int) -> None:
+    rows.state[COUNT] = min(count, k)
+    if count >= k:
+        rows.bar[0], rows.state[BAR_NODE] = rows.scores[worst], rows.targets[worst]
 
 
 @helper
@@ -137,25 +152,27 @@ def offer_all(
         free_targets, free_scores = rows.targets[start + held :], rows.scores[start + held :]
         for i in range(count):
             free_targets[i], free_scores[i] = targets[i], scores[i]
-        for i in range(0 if last else count):
-            keep_rolled()
-            rows.barred[targets[i]] = rows.state[VISIT]
         rows.state[COUNT], done = held + count, count
     elif plain and not held and k <= LANES and rules.floor <= TINY:
         if count > 2 * LANES:
-            count = _keep_better(
-                targets, scores, count, _reached_by(k, scores, count, lanes), NO_NODE
-            )
+            reached = _reached_by(k, scores, count, lanes)
+            count = _keep_better(targets, scores, count, reached, NO_NODE)
         done = min(count, 2 * LANES)
         _rank(rows, k, targets, scores, done)
+    for i in range(0 if last else done):
+        keep_rolled()
+        rows.barred[targets[i]] = rows.state[VISIT]
     for first in range(done, count, LANES):
-        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE]) & first_bits(
-            count - first
-        )
+        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE])
+        bits &= first_bits(count - first)
         while bits:
             i = np.uint64(first) + lowest_bit(bits)
             bits &= bits - ONE
-            if beats(rows, scores[i], targets[i]):
+            if plain and k <= IN_ORDER_UP_TO:
+                _insert(rows, k, targets[i], scores[i])
+                if not last:
+                    rows.barred[targets[i]] = rows.state[VISIT]
+            elif beats(rows, scores[i], targets[i]):
                 offer(rules, rows, u, targets[i], scores[i])
 
 
@@ -167,10 +184,8 @@ def first_bits(count: int) -> np.uint64:
 @helper
 def _better(targets: Ids, scores: Floats, first: int, score: float, v: int) -> np.uint64:
     """A bit for each of LANES targets that is better than v with this score."""
-    tied = lanes_at_least(scores, first, score) & lanes_below(
-        targets, first, np.uint32(min(v, NO_NODE))
-    )
-    return lanes_above(scores, first, score) | tied
+    wins_a_tie = lanes_below(targets, first, narrowed(min(v, NO_NODE)))
+    return lanes_above(scores, first, score) | (lanes_at_least(scores, first, score) & wins_a_tie)
 
 
 @helper
@@ -225,10 +240,7 @@ def _rank(rows: Rows, k: int, targets: Ids, scores: Floats, count: int) -> None:
             bits |= _better(targets, scores, LANES, score, v) << np.uint64(LANES)
         slot = np.uint64(start + min(count_bits(bits & present), k))  # one past the last is scratch
         rows.targets[slot], rows.scores[slot] = v, score
-        rows.barred[targets[i]] = rows.state[VISIT]
-    rows.state[COUNT] = min(count, k)
-    if count >= k:
-        rows.bar[0], rows.state[BAR_NODE] = rows.scores[start + k - 1], rows.targets[start + k - 1]
+    _hold(rows, k, count, start + k - 1)
 
 
 @helper

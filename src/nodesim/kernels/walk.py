@@ -4,14 +4,15 @@ Every sum adds its terms from the highest z down, here, in `hubs` and in `pairs`
 the same score to the bit however it is reached.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut
+from nodesim.arrays import Adjacency, Floats, Ids, IdsOut, SumsOut
 from nodesim.kernels.jit import helper
 from nodesim.kernels.lists import lower_bound, neighbours, share
 from nodesim.kernels.machine import ONE, keep_rolled, prefetch, signed
+from nodesim.kernels.sweep import Sweep, add_row, has_row
 
 
 class Walk(NamedTuple):
@@ -38,23 +39,39 @@ def look_ahead(walk: Walk, sources: Ids) -> None:
 
 
 @helper
-def add_paths(walk: Walk, sums: FloatsOut, met: IdsOut, start: int, stop: int, limit: int) -> int:
-    """Walk on from first.ids[start:stop] to the targets below `limit`, and count the paths.
-
-    Their ends are noted in `met`, unless they are too many: then the count is `limit`. Repeats
-    are left in, because asking whether a target is new makes each cache miss wait for the last.
-    """
+def count_paths(walk: Walk, start: int, stop: int) -> int:
+    """The paths that go on from first.ids[start:stop]."""
     second, paths = walk.second, 0
     for z in walk.first.ids[start:stop]:
         keep_rolled()
         paths += second.offsets[z + 1] - second.offsets[z]
         prefetch(second.ids, second.offsets[z])
         prefetch(second.ids, second.offsets[z + 1] - 1)
-    noted, stride = np.uint64(0), np.uint64(paths < limit)
+    return paths
+
+
+@helper
+def add_paths(
+    walk: Walk,
+    sweep: Sweep,
+    sums: SumsOut,
+    met: IdsOut,
+    start: int,
+    stop: int,
+    limit: int,
+    wanted: int,
+) -> int:
+    """Walk on from first.ids[start:stop] to the targets below `limit`.
+
+    Up to `wanted` of their ends are counted and noted in `met`, which needs room for one more list.
+    Repeats are left in, as asking whether a target is new makes each cache miss wait for the last.
+    """
+    second, noted = walk.second, np.uint64(0)
     for entry in range(stop - 1, start - 1, -1):
-        z = walk.first.ids[np.uint64(entry)]
-        factor, low, high = walk.factors[z], second.offsets[z], second.offsets[z + ONE]
-        if limit < len(sums):
+        z, noting = walk.first.ids[np.uint64(entry)], noted < np.uint64(wanted)
+        factor: Any = sums.dtype.type(walk.factors[z])
+        low, high = second.offsets[z], second.offsets[z + ONE]
+        if limit < len(walk.factors):
             high = lower_bound(second.ids, low, high, limit)
         if len(second.weights):
             a = walk.first.weights[entry]
@@ -63,15 +80,18 @@ def add_paths(walk: Walk, sums: FloatsOut, met: IdsOut, start: int, stop: int, l
                 v = second.ids[path]
                 sums[v] += share(a, second.weights[path], walk.dot) * factor
                 met[noted] = v
-                noted += stride
-        elif stride:
+                noted += np.uint64(noting)
+        elif noting:
             for path in range(np.uint64(low), np.uint64(high)):
                 keep_rolled()
                 v = second.ids[path]
                 sums[v] += factor
                 met[noted] = v
                 noted += ONE
+        elif has_row(sweep, z):
+            add_row(sweep, z, factor, limit, sums)
         else:
             for path in range(np.uint64(low), np.uint64(high)):
+                keep_rolled()
                 sums[second.ids[path]] += factor
-    return signed(noted) if stride else limit
+    return min(signed(noted), wanted)

@@ -9,6 +9,7 @@ import polars as pl
 from nodesim.arrays import Flags, Floats, Ids, Ints
 from nodesim.forking import as_lists, stacked
 from nodesim.kernels.lists import spell_out
+from nodesim.memory import Slabs
 from nodesim.schedule import Task
 from nodesim.scoring.overall import Pairs
 from nodesim.scoring.pairs import PairScorer
@@ -28,10 +29,10 @@ class Listing:
         """Makes the table of some rows, ranked for each source or on from a given rank."""
         graph, targets_graph = self.scorer.graph, self.scorer.target_graph
         explainer = PairScorer([self.scorer]) if self.explain else None
+        slabs = Slabs()
 
         def table(found: Found, first_rank: int | None) -> pl.DataFrame:
-            # One allocation is large enough for huge pages, which spares most page faults.
-            block = np.empty((4, len(found.scores)), np.int64)
+            block = slabs.take(4 * len(found.scores)).reshape(4, -1)
             spell_out(*found[:3], graph.handles(), targets_graph.handles(), block[:3].ravel())
             ranks, scores = block[2], block[3].view(np.float64)
             scores[:] = found.scores

@@ -16,12 +16,13 @@ from nodesim.arrays import (
     run_starts,
 )
 from nodesim.formulas import SUM
-from nodesim.kernels import attachment, overlap, paths
+from nodesim.kernels import attachment, candidates, overlap, paths
 from nodesim.kernels.lists import add_up_neighbours
-from nodesim.kernels.machine import LANES
+from nodesim.kernels.machine import LANES, WIDE
 from nodesim.kernels.selection import Rows, Rules
+from nodesim.kernels.sweep import MOST_COUNT
 from nodesim.kernels.walk import Walk
-from nodesim.scoring import hubs
+from nodesim.scoring import hubs, sweep
 from nodesim.scoring.scorer import Scorer, sizes_of
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Kernel = Callable[[Rules, Rows, Ids, IntsOut], int]
 
+NARROW_FROM = 50_000  # entries; a smaller graph takes milliseconds, and one kernel serves it
 SHORT_LISTS = 32  # up to this length, the longest list is a good enough guess for all
 ENTROPY_WORK = 20_000  # a search of the tree took 2 to 60 µs on the benchmark's graphs
 
@@ -75,30 +77,37 @@ class OverlapEngine(Engine):
             step,
             scorer.dot,
         )
-        self.hubs = hubs.NO_HUBS
+        narrow = len(first.ids) > NARROW_FROM and scorer.counting
+        self.kind = np.dtype(np.uint16 if narrow and _most_shared(scorer) <= MOST_COUNT else float)
+        self.hubs, self.sweep = hubs.NO_HUBS, sweep.plain_sweep(scorer.graph.n_nodes, self.kind)
         if pruning:
-            key = ("hubs", step == SUM, term)
-            self.hubs = self._index(key, lambda: hubs.index_hubs(scorer, self.walk))
+            key = (step == SUM, term, self.kind)
+            self.hubs = self._index(("hubs", *key), lambda: hubs.index_hubs(scorer, self.walk))
+            self.sweep = self._index(
+                ("sweep", *key), lambda: sweep.index_sweep(self.walk, self.kind)
+            )
 
     def kernel(self) -> Kernel:
-        count = self.scorer.graph.n_nodes
-        scratch = overlap.Scratch(
-            np.zeros(count),
-            np.empty(count, np.uint32),
-            np.empty(overlap.BLOCK + overlap.STRIDE, np.uint32),
-            np.empty(overlap.BLOCK + overlap.STRIDE),
+        count, block = self.scorer.graph.n_nodes, candidates.BLOCK + 2 * WIDE
+        scratch = candidates.Scratch(
+            np.empty(count + 2 * candidates.FIRST_BLOCK, np.uint32),
+            np.empty(block, np.uint32),
+            np.ones(block),
+            np.ones(block),
             np.empty(LANES),
             np.empty(hubs.WORD),
             np.empty(hubs.WORD),
         )
-        return partial(overlap.search, self.walk, self.hubs, scratch)
+        sums = sweep.new_sums(count, self.kind)
+        return partial(overlap.SEARCHES[self.kind], self.walk, self.hubs, self.sweep, sums, scratch)
 
     def work(self, sources: Ids, k: int) -> Floats | float:
         lengths = self.walk.second.degrees().astype(np.float64)
         if (longest := lengths.max(initial=0)) <= SHORT_LISTS:
             return longest * len(self.walk.first.ids) / max(len(lengths), 1)
+        # A hub's list is mostly left early. A fixed share of it would make a star look quadratic.
         skipped = np.flatnonzero(np.diff(self.hubs.first_runs))
-        lengths[skipped] = np.minimum(lengths[skipped], k + lengths[skipped] / 16)
+        lengths[skipped] = np.minimum(lengths[skipped], k + 2 * np.sqrt(lengths[skipped]))
         return spread(self.walk.first, lengths, sources)
 
 
@@ -188,6 +197,10 @@ ENGINES: dict[str, type[Engine]] = {
     "paths": PathsEngine,
     "entropy": EntropyEngine,
 }
+
+
+def _most_shared(scorer: Scorer) -> float:
+    return scorer.graph.derived(("most shared", scorer.direction), scorer.sizes()[0].max)
 
 
 def spread(lists: Adjacency, values: Floats, nodes: Ids) -> Floats:

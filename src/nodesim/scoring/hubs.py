@@ -46,9 +46,9 @@ def index_hubs(scorer: Scorer, walk: Walk) -> Hubs:
     leaves = np.flatnonzero(walk.first.degrees() == 1)
     crowded = np.bincount(walk.first.ids[walk.first.offsets[leaves]], minlength=len(lengths))
     scanned = flags_at(hubs, len(lengths)) | ((crowded >= LEAVES) & (lengths >= HUB_LENGTH))
-    counting = not graph.weighted and scorer.measure.term in ("count", "dot")
     first_runs, peaks, sizes, runs = _runs(walk, np.flatnonzero(scanned))
-    return Hubs(count, bits, masks, first_runs, peaks, sizes, runs, masks.take(runs.ids), counting)
+    run_masks = masks.take(runs.ids)
+    return Hubs(count, bits, masks, first_runs, peaks, sizes, runs, run_masks, scorer.counting)
 
 
 def _runs(

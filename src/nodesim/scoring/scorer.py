@@ -89,6 +89,11 @@ class Scorer:
     def dot(self) -> bool:
         return self.graph.weighted and self.measure.term == "dot"
 
+    @property
+    def counting(self) -> bool:
+        """Whether every shared neighbour adds 1."""
+        return not self.graph.weighted and self.measure.term in ("count", "dot")
+
     def sources(self) -> Ids:
         return self.graph.numbers(self.side)
 

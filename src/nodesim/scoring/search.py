@@ -21,6 +21,7 @@ from nodesim.arrays import (
     Ints,
     ranges,
 )
+from nodesim.kernels.machine import LANES
 from nodesim.kernels.selection import START, Rows, Rules
 from nodesim.schedule import Runner
 from nodesim.scoring.engines import ENGINES, Engine
@@ -128,7 +129,7 @@ class Finder:
             *self.floor,
         )
         self._kernel = search.engine.kernel()
-        size = search.room + 1 + min(piece or PIECE, (search.room + 1) * search.n_sources)
+        size = search.room + LANES + 1 + min(piece or PIECE, (search.room + 1) * search.n_sources)
         barred = np.zeros(scorer.target_graph.n_nodes, np.uint32)
         self._rows = Rows(
             np.empty(size, np.uint32), np.empty(size), barred, np.empty(1), np.zeros(4, np.int64)
