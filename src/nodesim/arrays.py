@@ -44,20 +44,6 @@ class Adjacency(NamedTuple):
         """The node whose list holds each entry."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.uint32), self.degrees())
 
-    def sizes(self, power: int = 1) -> Floats:
-        """Each node's sum of weights (to the given power), or its degree when unweighted."""
-        if not len(self.weights):
-            return self.degrees().astype(np.float64)
-        # Added last to first, as the kernels add, so that no overlap rounds to more than a size.
-        terms = self.weights[::-1] ** power
-        return totals_by(self.owners()[::-1], terms, len(self.offsets) - 1)
-
-    def peaks(self) -> Floats:
-        """Each node's greatest weight, or 1 if it has none."""
-        peaks, filled = np.ones(len(self.offsets) - 1), np.flatnonzero(self.degrees())
-        peaks[filled] = np.maximum.reduceat(self.weights, self.offsets[filled])
-        return peaks
-
     def keeping(self, entries: Flags) -> "Adjacency":
         kept = np.flatnonzero(entries)
         weights = self.weights[kept] if len(self.weights) else NO_WEIGHTS

@@ -10,10 +10,18 @@ import numpy as np
 
 from nodesim.arrays import Floats, FloatsOut, Ids, IdsOut, SumsOut
 from nodesim.formulas import SUM, TINY
-from nodesim.kernels.hubs import SLACK, Hubs, Source, score_with_hubs
+from nodesim.kernels.hubs import SLACK, Hubs, Source, add_hubs
 from nodesim.kernels.jit import helper, rare_helper
 from nodesim.kernels.lists import finish, neighbours
-from nodesim.kernels.machine import LANES, count_bits, keep_rolled, lanes_above, signed
+from nodesim.kernels.machine import (
+    LANES,
+    ONE,
+    count_bits,
+    keep_rolled,
+    lanes_above,
+    lowest_bit,
+    signed,
+)
 from nodesim.kernels.selection import BAR_NODE, Rows, Rules, first_bits, keep_marked, offer_all
 from nodesim.kernels.sweep import Sweep, sweep_sums
 from nodesim.kernels.walk import Walk
@@ -31,6 +39,7 @@ class Scratch(NamedTuple):
     targets: IdsOut  # a block of candidates, and 2 * WIDE to spare
     scores: FloatsOut
     sizes: FloatsOut
+    totals: FloatsOut
     lanes: FloatsOut
     hub_weights: FloatsOut
     hub_factors: FloatsOut
@@ -74,7 +83,7 @@ def offer_met(
                 stop = min(sweep.band_ends[band], swept)
                 node, kept = sweep_sums(sums, node, stop, hopeless, targets, scores, kept, enough)
         if kept:
-            _finish_block(walk, hubs, source, scratch, kept, bar)
+            kept = _finish_block(walk, hubs, source, scratch, kept, bar)
             last = not source.mask
             offer_all(rules, rows, source.node, targets, scores, kept, scratch.lanes, last)
 
@@ -90,35 +99,51 @@ def _take_hopeful(
         totals[i], sums[v] = sums[v], 0
     kept = np.uint64(0)
     for first in range(0, count, STRIDE):
-        bits = np.uint64(0)
-        for part in range(0, STRIDE, LANES):
-            bits |= lanes_above(totals, first + part, hopeless) << np.uint64(part)
-        kept = keep_marked(bits & first_bits(count - first), first, met, targets, totals, kept)
+        bits = _above(totals, first, hopeless) & first_bits(count - first)
+        kept = keep_marked(bits, first, met, targets, totals, kept)
     return signed(kept)
 
 
 @helper
 def _finish_block(
     walk: Walk, hubs: Hubs, source: Source, scratch: Scratch, count: int, bar: float
-) -> None:
-    targets, scores = scratch.targets, scratch.scores
-    if source.mask and not hubs.counting:
-        for i in range(count):
-            keep_rolled()
-            v = targets[i]
-            size = walk.target_sizes[v] if walk.step != SUM else 0.0
-            scores[i] = score_with_hubs(
-                walk, hubs, source, v, hubs.masks[v], source.mask, scores[i], size, bar
-            )
-        return
+) -> int:
+    """Turn sums into scores, with what the hubs add, and count those that are left."""
+    targets, scores, sizes, totals = scratch.targets, scratch.scores, scratch.sizes, scratch.totals
+    for i in range(count if walk.step != SUM else 0):
+        keep_rolled()
+        sizes[i] = walk.target_sizes[targets[i]]
     for i in range(count if source.mask else 0):
         keep_rolled()
-        scores[i] += count_bits(hubs.masks[targets[i]] & source.mask)
+        totals[i] = scores[i]
+        scores[i] += count_bits(hubs.masks[targets[i]] & source.mask) * source.from_one
     if walk.step != SUM:
-        for i in range(count):
-            keep_rolled()
-            scratch.sizes[i] = walk.target_sizes[targets[i]]
-        _finish_all(walk.step, scores, source.size, scratch.sizes, count)
+        _finish_all(walk.step, scores, source.size, sizes, count)
+    if hubs.counting or not source.mask:
+        return count
+
+    # Those were only bounds.
+    kept = 0
+    for first in range(0, count, STRIDE):
+        bits = _above(scores, first, max(bar, TINY) / SLACK) & first_bits(count - first)
+        while bits:
+            i = first + signed(lowest_bit(bits))
+            bits &= bits - ONE
+            v = targets[i]
+            scores[kept] = add_hubs(walk, source, v, hubs.masks[v], source.mask, totals[i])
+            targets[kept], sizes[kept] = v, sizes[i]
+            kept += 1
+    if walk.step != SUM:
+        _finish_all(walk.step, scores, source.size, sizes, kept)
+    return kept
+
+
+@helper
+def _above(values: Floats, first: int, level: float) -> np.uint64:
+    bits = np.uint64(0)
+    for part in range(0, STRIDE, LANES):
+        bits |= lanes_above(values, first + part, level) << np.uint64(part)
+    return bits
 
 
 @rare_helper  # LLVM vectorises this only on its own

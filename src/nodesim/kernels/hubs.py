@@ -74,25 +74,11 @@ def open_source(
 
 
 @helper
-def score_with_hubs(
-    walk: Walk,
-    hubs: Hubs,
-    source: Source,
-    v: int,
-    own: np.uint64,
-    mask: np.uint64,
-    total: float,
-    size: float,
-    bar: float,
+def add_hubs(
+    walk: Walk, source: Source, v: int, own: np.uint64, mask: np.uint64, total: float
 ) -> float:
-    """The score of v, whose mask is `own`, with the hubs in `mask` added to `total`.
-
-    If that cannot reach the bar, the result is only some value below it.
-    """
+    """Add to `total` the terms of the hubs in `mask` that are next to v, whose mask is `own`."""
     shared = own & mask
-    score = finish(walk.step, total + count_bits(shared) * source.from_one, source.size, size)
-    if hubs.counting or not ((shared != 0) & (score * SLACK >= bar)):
-        return score
     while shared:
         bit = highest_bit(shared)
         shared ^= ONE << bit
@@ -102,7 +88,7 @@ def score_with_hubs(
             entry = walk.last.offsets[v] + count_bits(own & ((ONE << bit) - ONE))
             term *= share(source.weights[bit], walk.last.weights[entry], walk.dot)
         total += term
-    return finish(walk.step, total, source.size, size)
+    return total
 
 
 @helper
@@ -144,8 +130,12 @@ def scan_hub(walk: Walk, hubs: Hubs, source: Source, rules: Rules, rows: Rows, e
             if v >= source.limit or not beats(rows, bound, v):
                 break
             total = share(weight, weight_at(runs, member), walk.dot) * factor
-            own, bar = hubs.run_masks[member], rows.bar[0]
-            score = score_with_hubs(walk, hubs, source, v, own, ahead, total, run_size, bar)
+            own = hubs.run_masks[member]
+            more = count_bits(own & ahead) * source.from_one
+            score = finish(walk.step, total + more, size, run_size)
+            if not hubs.counting and (more > 0) & (score * SLACK >= rows.bar[0]):
+                total = add_hubs(walk, source, v, own, ahead, total)
+                score = finish(walk.step, total, size, run_size)
             if beats(rows, score, v):
                 offer(rules, rows, source.node, v, score)
         run += direction

@@ -47,6 +47,9 @@ def count_paths(walk: Walk, start: int, stop: int) -> int:
         paths += second.offsets[z + 1] - second.offsets[z]
         prefetch(second.ids, second.offsets[z])
         prefetch(second.ids, second.offsets[z + 1] - 1)
+        if len(second.weights):
+            prefetch(second.weights, second.offsets[z])
+            prefetch(second.weights, second.offsets[z] + 8)
     return paths
 
 

@@ -94,6 +94,7 @@ class OverlapEngine(Engine):
             np.empty(block, np.uint32),
             np.ones(block),
             np.ones(block),
+            np.ones(block),
             np.empty(LANES),
             np.empty(hubs.WORD),
             np.empty(hubs.WORD),

@@ -21,6 +21,7 @@ from nodesim.arrays import (
 from nodesim.graph import Graph
 from nodesim.kernels import profiles as kernels
 from nodesim.kernels.profiles import Profiles
+from nodesim.kernels.weights import sizes as weight_sums
 
 # Weight sums that are equal on paper differ in their last bits. Twins ignore 20 of the 52.
 NOISE_BITS = np.uint64(20)
@@ -67,7 +68,7 @@ def profiled(graph: Graph) -> Profiled:
 
 def _profile(graph: Graph) -> Profiled:
     lists = _undirected(graph)
-    sizes = lists.sizes()
+    sizes = weight_sums(lists)
     if graph.weighted or graph.directed:  # otherwise the node numbers are in this order already
         ranks = inverse(np.argsort(-sizes, kind="stable"))
         order = np.argsort(packed(lists.owners(), ranks[lists.ids]))

@@ -13,6 +13,7 @@ from nodesim.arrays import Adjacency, Floats, Ids
 from nodesim.errors import ArgumentError, one_of
 from nodesim.formulas import Measure, Term
 from nodesim.graph import SIDES, Graph, opposite
+from nodesim.kernels import weights
 
 # The lists of u, of z and of v, in u→z←v, u←z→v and u→z→v.
 WALKS = {
@@ -114,11 +115,9 @@ class Scorer:
 
         def build() -> tuple[Adjacency, Adjacency, Adjacency]:
             (first, second, last), (own, theirs) = self.lists(), self.scales()
-            scaled = first._replace(weights=first.weights / np.repeat(own, first.degrees()))
-            if last is not first:
-                last = last._replace(weights=last.weights / np.repeat(theirs, last.degrees()))
-            second = second._replace(weights=second.weights / theirs.take(second.ids))
-            return scaled, second, scaled if last is first else last
+            scaled = weights.scaled(first, own, by_owner=True)
+            last = scaled if last is first else weights.scaled(last, theirs, by_owner=True)
+            return scaled, weights.scaled(second, theirs, by_owner=False), last
 
         return self.graph.derived(("scaled", self.direction), build)
 
@@ -126,7 +125,7 @@ class Scorer:
         """Each node's greatest weight, as a source and as a target."""
         first, _, last = self.lists()
         return self.graph.derived(
-            ("scales", self.direction), lambda: _both(Adjacency.peaks, first, last)
+            ("scales", self.direction), lambda: _both(weights.peaks, first, last)
         )
 
     def sizes(self) -> tuple[Floats, Floats]:
@@ -134,7 +133,8 @@ class Scorer:
         first, _, last = self.scaled_lists()
         if self.dot:
             return self.graph.derived(
-                ("norms", self.direction), lambda: _both(lambda lists: lists.sizes(2), first, last)
+                ("norms", self.direction),
+                lambda: _both(lambda lists: weights.sizes(lists, 2), first, last),
             )
         return self._sizes(WALKS[self.direction][0], 1), self._sizes(WALKS[self.direction][2], 1)
 
@@ -168,9 +168,7 @@ def sizes_of(graph: Graph, name: str, power: int) -> Floats:
     """Each node's sum of weights to a power, in the named lists. The power 0 gives degrees."""
     lists: Adjacency = getattr(graph, name)
     key = ("sizes", name if graph.directed else "", power * graph.weighted)
-    return graph.derived(
-        key, lambda: lists.sizes(power) if power else lists.degrees().astype(float)
-    )
+    return graph.derived(key, lambda: weights.sizes(lists, power))
 
 
 def checked_side(graph: Graph, side: str | None) -> str | None:
