@@ -24,12 +24,12 @@ from nodesim.arrays import (
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours
 from nodesim.kernels.machine import (
-    LANES,
     ONE,
+    WIDE,
     highest_bit,
-    lanes_above,
     prefetch,
     signed,
+    wide_above,
 )
 from nodesim.kernels.profiles import Profiles, similarity
 from nodesim.kernels.selection import (
@@ -47,10 +47,12 @@ from nodesim.kernels.selection import (
 # On power-law graphs these leave 20 to 60 profiles to compare; 24 blocks were no faster.
 BLOCK_ENDS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 80, 144, 272])
 BLOCKS = len(BLOCK_ENDS)
-WIDTH = 2 * LANES  # entries on a page, which vector instructions compare at once
+WIDTH = WIDE  # entries on a page, compared at once; half as many measured 8% slower
 PAGE = BLOCKS * WIDTH
-IN_ORDER = 4  # only the nearest few children need to be visited in order
-HOPE = 1.3  # times the usual 1 − S; guessing so halved the time on a million nodes
+AT_ONCE = 4  # blocks that are added in registers
+BATCH = 24  # profiles that wait to be scored together; 12 measured 5% slower
+IN_ORDER = 2  # nearest children that are visited in order; 4 measured no faster
+HOPE = 1.2  # times the usual 1 − S; guessing so halved the time on a million nodes
 ROUNDING = 1e-6  # well above the error of a distance between sketches in single precision
 ZERO = np.float32(0)
 
@@ -72,6 +74,8 @@ class Scratch(NamedTuple):
     distances: SinglesOut
     stack: IdsOut
     stack_distances: SinglesOut
+    near: IdsOut
+    near_distances: SinglesOut
 
 
 @helper
@@ -145,9 +149,13 @@ def _descend(
 ) -> None:
     """Offer every target that may meet the bar, from the nearest pages on."""
     stack, stacked, distances = scratch.stack, scratch.stack_distances, scratch.distances
-    leaves, reach, depth = len(tree.groups) // WIDTH, _reach(rows), 1
+    leaves, reach, depth, waiting = len(tree.groups) // WIDTH, _reach(rows), 1, 0
     stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
-    while depth:
+    while depth or waiting:
+        if waiting >= BATCH or not depth:
+            _compare(ours, own, tree, scratch, waiting, rules, rows, u, limit)
+            reach, waiting = _reach(rows), 0
+            continue
         depth -= 1
         page = signed(stack[depth])
         if stacked[depth] > reach:
@@ -157,25 +165,49 @@ def _descend(
             _to_boxes(scratch.sketch, filled, tree.lows[start:], tree.highs[start:], distances)
             depth = _push(scratch, depth, tree.first_children[page - leaves], reach)
             continue
-        if depth:
-            for line in range(0, filled * WIDTH, 16):
-                prefetch(tree.sketches, stack[depth - 1] * PAGE + line)
-        _to_points(scratch.sketch, filled, tree.sketches[page * PAGE :], distances)
-        slots = _within(distances, reach)
+        slots = _to_points(scratch.sketch, filled, tree.sketches[page * PAGE :], distances, reach)
         while slots:
             slot = highest_bit(slots)
             slots ^= ONE << slot
-            if distances[slot] > reach:
-                continue
             group = tree.groups[np.uint64(page * WIDTH) + slot]
-            score = similarity(ours, own, tree.profiles, group, 1 - rows.bar[0] + 1e-12)
-            if score < rows.bar[0]:
-                continue
-            for v in neighbours(tree.members, group):
-                if v >= limit or not beats(rows, score, v):
-                    break
-                offer(rules, rows, u, v, score)
-            reach = _reach(rows)
+            prefetch(tree.profiles.offsets, group)
+            prefetch(tree.members.offsets, group)
+            scratch.near[waiting], scratch.near_distances[waiting] = group, distances[slot]
+            waiting += 1
+
+
+@helper
+def _compare(
+    ours: Profiles,
+    own: int,
+    tree: Tree,
+    scratch: Scratch,
+    count: int,
+    rules: Rules,
+    rows: Rows,
+    u: int,
+    limit: int,
+) -> None:
+    """Score the near profiles in full. They wait for each other so that their misses overlap."""
+    theirs, near = tree.profiles, scratch.near[:count]
+    for group in near:
+        for line in range(0, 24, 8):
+            prefetch(theirs.shares, theirs.offsets[group] + line)
+            prefetch(theirs.logs, theirs.offsets[group] + line)
+        prefetch(tree.members.ids, tree.members.offsets[group])
+    reach = _reach(rows)
+    for i in range(count):
+        if scratch.near_distances[i] > reach:
+            continue
+        prefetch(rows.barred, tree.members.ids[tree.members.offsets[near[i]]])
+        score = similarity(ours, own, theirs, near[i], 1 - rows.bar[0] + 1e-12)
+        if score < rows.bar[0]:
+            continue
+        for v in neighbours(tree.members, near[i]):
+            if v >= limit or not beats(rows, score, v):
+                break
+            offer(rules, rows, u, v, score)
+        reach = _reach(rows)
 
 
 @helper
@@ -197,10 +229,7 @@ def _push(scratch: Scratch, depth: int, first_child: int, reach: np.float32) -> 
 
 @helper
 def _within(distances: Singles, reach: np.float32) -> np.uint64:
-    beyond = lanes_above(distances, 0, reach) | lanes_above(distances, LANES, reach) << np.uint64(
-        LANES
-    )
-    return beyond ^ np.uint64(2**WIDTH - 1)
+    return ~wide_above(distances, 0, reach)
 
 
 @helper
@@ -214,23 +243,38 @@ def _reach(rows: Rows) -> np.float32:
 def _to_boxes(
     sketch: Singles, filled: int, lows: Singles, highs: Singles, distances: SinglesOut
 ) -> None:
+    """Written with comparisons, so that a NaN counts as 0."""
     for slot in range(WIDTH):
         distances[slot] = 0
-    for block in range(filled):
-        value, low, high = sketch[block], lows[block * WIDTH :], highs[block * WIDTH :]
+    for first in range(0, filled, AT_ONCE):
+        values, low, high = sketch[first:], lows[first * WIDTH :], highs[first * WIDTH :]
         for slot in range(WIDTH):
-            below, above = low[slot] - value, value - high[slot]
-            # Written as comparisons, so that a NaN counts as 0.
-            gap = (below if below > ZERO else ZERO) + (above if above > ZERO else ZERO)
-            distances[slot] += gap * gap
+            total = ZERO
+            for block in range(AT_ONCE):
+                below = low[block * WIDTH + slot] - values[block]
+                above = values[block] - high[block * WIDTH + slot]
+                gap = (below if below > ZERO else ZERO) + (above if above > ZERO else ZERO)
+                total += gap * gap
+            distances[slot] += total
 
 
 @helper
-def _to_points(sketch: Singles, filled: int, leaf: Singles, distances: SinglesOut) -> None:
+def _to_points(
+    sketch: Singles, filled: int, leaf: Singles, distances: SinglesOut, reach: np.float32
+) -> np.uint64:
+    """A bit for each profile of the leaf that is within reach."""
+    slots = np.uint64(0)
     for slot in range(WIDTH):
         distances[slot] = 0
-    for block in range(filled):
-        value, row = sketch[block], leaf[block * WIDTH :]
+    for first in range(0, filled, AT_ONCE):
+        values, rows = sketch[first:], leaf[first * WIDTH :]
         for slot in range(WIDTH):
-            square = (row[slot] - value) * (row[slot] - value)
-            distances[slot] += square if square > ZERO else ZERO
+            total = ZERO
+            for block in range(AT_ONCE):
+                gap = rows[block * WIDTH + slot] - values[block]
+                total += gap * gap if gap * gap > ZERO else ZERO
+            distances[slot] += total
+        slots = _within(distances, reach)
+        if not slots:
+            break
+    return slots

@@ -174,6 +174,8 @@ class EntropyEngine(Engine):
             np.empty(entropy.WIDTH, np.float32),
             np.empty(depth, np.uint32),
             np.empty(depth, np.float32),
+            np.empty(entropy.BATCH + entropy.WIDTH, np.uint32),
+            np.empty(entropy.BATCH + entropy.WIDTH, np.float32),
         )
         ours = self.ours
         return partial(

@@ -27,9 +27,10 @@ def plant(profiled: Profiled, targets: Ids) -> Tree:
     # split a whole level at once. The repeats are struck out afterwards.
     leaves = 1 << ((len(groups) - 1) // WIDTH).bit_length()
     width = -(-len(groups) // leaves)
-    # For the splits, a block that a profile lacks counts as the smallest that any has.
-    smallest = np.nan_to_num(np.fmin.reduce(sketches[:: 1 + len(sketches) // 1000]))
-    order = _split(np.where(np.isnan(sketches), smallest, sketches), leaves, width)
+    # For the splits, a block that a profile lacks counts as the mean. As 0 it made searches slower.
+    sample = sketches[:: 1 + len(sketches) // 1000]
+    means = np.nansum(sample, axis=0) / np.maximum(np.isfinite(sample).sum(axis=0), 1)
+    order = _split(np.where(np.isnan(sketches), means.astype(np.float32), sketches), leaves, width)
     points = sketches.take(order, axis=0, mode="wrap")
     pages = _paged(points)
     pages[:, 0, :width][order >= len(groups)] = np.inf
