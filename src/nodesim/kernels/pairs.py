@@ -22,7 +22,7 @@ from nodesim.arrays import (
     WordsOut,
 )
 from nodesim.kernels.jit import helper, kernel
-from nodesim.kernels.lists import entry_of, finish, neighbours, share, weight_at
+from nodesim.kernels.lists import entry_of, neighbours, share, weight_at
 from nodesim.kernels.machine import (
     ONE,
     highest_bit,
@@ -52,12 +52,11 @@ class Groups(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """The sums that one scan makes. A factor for each node follows on for each sum but the first
-    `plain` ones, whose factors are all 1; with scales, the very first is of products."""
+    """The sums that one scan makes: of products, of plain terms, and of terms times a factor."""
 
-    width: int
-    plain: int
-    factors: Floats
+    plain: int  # 0 or 1
+    scaled: int  # up to 2
+    factors: Floats  # a row of `scaled` for no node and then for each, and two to spare
     source_scales: Floats  # what weights are divided by in a product; empty if there is none
     target_scales: Floats
 
@@ -86,38 +85,74 @@ def sort_into_buckets(buckets: Ids, partners: Ids, starts: IdsOut, keys: WordsOu
 
 @kernel
 def add_shared(ends: Ends, terms: Terms, scratch: Scratch, groups: Groups, sums: FloatsOut) -> None:
-    """Fill `terms.width` sums for each pair, side by side. They start at 0."""
-    nodes, keys = len(scratch.marks), groups.keys
+    """Fill the wanted sums for each pair, side by side. They start at 0."""
+    keys, dot = groups.keys, len(terms.source_scales) > 0
+    width = dot + terms.plain + terms.scaled
     for group in range(len(groups.anchors)):
         own, theirs, marked = _open_anchor(ends, scratch, groups, group)
         for j in range(groups.starts[group], groups.starts[group + 1]):
-            found = _shared(own, theirs, scratch, groups, group, j, marked)
-            if not found:
-                continue
-            place = signed(keys[j] & LOW) * terms.width
-            for term in range(terms.width):
-                total, base = 0.0, (term - terms.plain) * nodes
-                if term == 0 and len(terms.source_scales):
-                    a, b = terms.source_scales, terms.target_scales
-                    a, b = (b, a) if groups.flipped[group] else (a, b)
-                    own_scale, their_scale = a[groups.anchors[group]], b[keys[j] >> HIGH]
-                    for hit in range(found):
-                        weight = scratch.weights[scratch.hits[hit]] / own_scale
-                        total += share(weight, scratch.hit_weights[hit] / their_scale, True)
-                elif len(own.weights):
-                    for hit in range(found):
-                        z = scratch.hits[hit]
-                        part = share(scratch.weights[z], scratch.hit_weights[hit], False)
-                        total += part * terms.factors[base + z] if base >= 0 else part
-                elif base >= 0:
-                    factors = terms.factors[base:]
-                    for hit in range(found):
-                        keep_rolled()
-                        total += factors[scratch.hits[np.uint64(hit)]]
-                else:
-                    total = float(found)
-                sums[np.uint64(place + term)] = total
+            if marked and not len(own.weights):
+                product, (plain, first, second) = 0.0, _add_marked(theirs, terms, scratch, keys, j)
+            else:
+                found = _shared(own, theirs, scratch, groups, group, j, marked)
+                plain, first, second = _add_hits(terms, scratch, found, len(own.weights) > 0)
+                product = _product(terms, scratch, groups, group, j, found) if dot else 0.0
+            if plain:
+                out = sums[signed(keys[j] & LOW) * width :]
+                if dot:
+                    out[0] = product
+                if terms.plain:
+                    out[signed(dot)] = plain
+                if terms.scaled:
+                    out[width - 1] = second
+                    out[width - terms.scaled] = first
         _close_anchor(own, scratch, groups.anchors[group], marked)
+
+
+@helper
+def _add_marked(
+    theirs: Adjacency, terms: Terms, scratch: Scratch, keys: Words, j: int
+) -> tuple[float, float, float]:
+    """The sums without weights, in one loop: a neighbour that is not shared adds the first row."""
+    low, entry = _partner(theirs, keys, j)
+    count, first, second = np.uint64(0), 0.0, 0.0
+    while entry > low:
+        keep_rolled()
+        entry -= ONE
+        z = np.uint64(theirs.ids[entry])
+        shared = np.uint64(scratch.marks[z])
+        row = (z + ONE) * np.uint64(terms.scaled) * shared
+        count += shared
+        first += terms.factors[row]
+        second += terms.factors[row + ONE]
+    return float(count), first, second
+
+
+@helper
+def _add_hits(
+    terms: Terms, scratch: Scratch, found: int, weighted: bool
+) -> tuple[float, float, float]:
+    plain, first, second = 0.0, 0.0, 0.0
+    for hit in range(found):
+        z = scratch.hits[hit]
+        part = share(scratch.weights[z], scratch.hit_weights[hit], False) if weighted else 1.0
+        plain += part
+        first += part * terms.factors[(z + 1) * terms.scaled]
+        second += part * terms.factors[(z + 1) * terms.scaled + 1]
+    return plain, first, second
+
+
+@helper
+def _product(
+    terms: Terms, scratch: Scratch, groups: Groups, group: int, j: int, found: int
+) -> float:
+    a, b = terms.source_scales, terms.target_scales
+    a, b = (b, a) if groups.flipped[group] else (a, b)
+    own_scale, their_scale, total = a[groups.anchors[group]], b[groups.keys[j] >> HIGH], 0.0
+    for hit in range(found):
+        weight = scratch.weights[scratch.hits[hit]] / own_scale
+        total += share(weight, scratch.hit_weights[hit] / their_scale, True)
+    return total
 
 
 @kernel
@@ -220,6 +255,18 @@ def _close_anchor(own: Adjacency, scratch: Scratch, anchor: int, marked: bool) -
 
 
 @helper
+def _partner(theirs: Adjacency, keys: Words, j: int) -> tuple[np.uint64, np.uint64]:
+    """Where the list of pair j's partner starts and ends."""
+    if j + 2 * AHEAD < len(keys):
+        prefetch(theirs.offsets, keys[np.uint64(j + 2 * AHEAD)] >> HIGH)
+        soon = theirs.offsets[keys[np.uint64(j + AHEAD)] >> HIGH]
+        prefetch(theirs.ids, soon)
+        prefetch(theirs.ids, soon + 15)
+    partner = keys[np.uint64(j)] >> HIGH
+    return np.uint64(theirs.offsets[partner]), np.uint64(theirs.offsets[partner + ONE])
+
+
+@helper
 def _shared(
     own: Adjacency,
     theirs: Adjacency,
@@ -230,17 +277,8 @@ def _shared(
     marked: bool,
 ) -> int:
     """Put the neighbours that pair j shares in `hits`, last first, and count them."""
-    keys, count = groups.keys, np.uint64(0)
-    if j + 2 * AHEAD < len(keys):
-        prefetch(theirs.offsets, keys[np.uint64(j + 2 * AHEAD)] >> HIGH)
-        soon = theirs.offsets[keys[np.uint64(j + AHEAD)] >> HIGH]
-        prefetch(theirs.ids, soon)
-        prefetch(theirs.ids, soon + 15)
-    partner = keys[np.uint64(j)] >> HIGH
-    low, high = (
-        np.uint64(theirs.offsets[partner]),
-        np.uint64(theirs.offsets[partner + np.uint64(1)]),
-    )
+    count = np.uint64(0)
+    low, high = _partner(theirs, groups.keys, j)
     while high > low:
         # A bit for each entry: storing the hits as they come would make each load wait.
         start, bits = high - min(high - low, np.uint64(64)), np.uint64(0)
@@ -263,41 +301,3 @@ def _shared(
             count += ONE
         high = start
     return signed(count)
-
-
-@kernel
-def gather(values: Floats, nodes: Ids, out: FloatsOut) -> None:
-    for i in range(len(nodes)):
-        out[i] = values[nodes[i]]
-
-
-@kernel
-def finish_all(
-    step: int, sums: Floats, stride: int, a: Floats, b: Floats, scores: FloatsOut
-) -> None:
-    for i in range(len(scores)):
-        scores[i] = finish(step, sums[np.uint64(i * stride)], a[i], b[i])
-
-
-@kernel
-def weigh_edges(lists: Adjacency, sources: Ids, targets: Ids, weights: FloatsOut) -> None:
-    """The weight of each pair's own edge, or 0 where it has none."""
-    for i in range(len(sources)):
-        entry = entry_of(lists, sources[i], targets[i])
-        weights[i] = weight_at(lists, entry) if entry >= 0 else 0.0
-
-
-@kernel
-def shrink_sizes(
-    lists: Adjacency, nodes: Ids, others: Ids, lost: Floats, squared: bool, sizes: FloatsOut
-) -> None:
-    """Take from each node's size the weight `lost` of its edge to the other node."""
-    for i in range(len(nodes)):
-        part = lost[i] * lost[i] if squared else lost[i]
-        if 2 * part <= sizes[i]:
-            sizes[i] -= part
-            continue
-        sizes[i] = 0.0  # subtraction would leave mostly rounding error, so add up the rest
-        for entry in range(lists.offsets[nodes[i] + 1] - 1, lists.offsets[nodes[i]] - 1, -1):
-            weight = weight_at(lists, entry) - (lost[i] if lists.ids[entry] == others[i] else 0.0)
-            sizes[i] += weight * weight if squared else weight

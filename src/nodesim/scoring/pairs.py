@@ -9,8 +9,8 @@ import numpy as np
 from nodesim.arrays import NO_WEIGHTS, Adjacency, Floats, Ids, packed, run_starts
 from nodesim.formulas import SUM, Term
 from nodesim.graph import Graph
+from nodesim.kernels import ends, paths
 from nodesim.kernels import pairs as kernels
-from nodesim.kernels import paths
 from nodesim.schedule import Runner, Task
 from nodesim.scoring.engines import PathsEngine, spread
 from nodesim.scoring.scorer import Scorer
@@ -32,26 +32,30 @@ class PairScorer:
         """A column for each measure."""
         lost = weigh(self.graph.outgoing, sources, targets) if self.drop_edge else None
         terms = [term for term in TERM_ORDER if term in map(_term_of, self.scorers)]
-        sums = self._shared_sums(terms, sources, targets) if terms else np.zeros(1)
+        sums = self._shared_sums(terms, sources, targets) if terms else NO_WEIGHTS
+        totals = {term: sums[place :: len(terms)] for place, term in enumerate(terms)}
         sizes: dict[bool, tuple[Floats, Floats]] = {}
         # One allocation is large enough for huge pages, which spares most page faults.
         columns = list(np.empty((len(self.scorers), len(sources))))
         for place, scorer in enumerate(self.scorers):
             term, step = _term_of(scorer), scorer.measure.step
-            totals = sums[terms.index(term) :] if term else sums
             if scorer.measure.family == "paths":
                 # No path on four distinct nodes uses the pair's own edge, so none is lost.
                 columns[place] = self._paths(sources, targets)
             elif scorer.measure.family == "entropy":
                 columns[place] = self._entropy(sources, targets, lost)
-            elif step == SUM and len(terms) == 1:
-                columns[place] = totals
-            elif step == SUM:
-                columns[place][:] = totals[:: len(terms)]
+            elif term and step == SUM:
+                if len(terms) > 1:
+                    columns[place][:] = totals[term]
+                    totals[term] = columns[place]
+                columns[place] = totals[term]
             else:
                 if scorer.dot not in sizes:
                     sizes[scorer.dot] = self._sizes(scorer, sources, targets, lost)
-                kernels.finish_all(step, totals, len(terms), *sizes[scorer.dot], columns[place])
+                if term:
+                    totals[term] = np.ascontiguousarray(totals[term])
+                a, b = sizes[scorer.dot]
+                ends.finish_all(step, totals[term] if term else a, a, b, columns[place])
         return columns
 
     def explain(self, sources: Ids, targets: Ids) -> tuple[Ids, Ids]:
@@ -97,10 +101,10 @@ class PairScorer:
         scaled = [term for term in terms if term.startswith("per_")]
         factors = self.graph.derived(
             ("factors", *scaled, scorer.direction, "joined"),
-            lambda: np.concatenate([NO_WEIGHTS, *map(scorer.factors, scaled)]),
+            lambda: _side_by_side(list(map(scorer.factors, scaled)), self.graph.n_nodes),
         )
         scales = scorer.scales() if "dot" in terms else (NO_WEIGHTS, NO_WEIGHTS)
-        wanted = kernels.Terms(len(terms), len(terms) - len(scaled), factors, *scales)
+        wanted = kernels.Terms(int("count" in terms), len(scaled), factors, *scales)
         sums = np.zeros(len(sources) * len(terms))
         kernels.add_shared(self._ends, wanted, self._scratch, self._groups(sources, targets), sums)
         return sums
@@ -110,7 +114,7 @@ class PairScorer:
     ) -> tuple[Floats, Floats]:
         a, b = np.empty((2, len(sources)))
         for sizes, nodes, out in zip(scorer.sizes(), (sources, targets), (a, b), strict=True):
-            kernels.gather(sizes, nodes, out)
+            ends.gather(sizes, nodes, out)
         if lost is None:
             return a, b
         first, _, last = scorer.scaled_lists()
@@ -119,9 +123,9 @@ class PairScorer:
             own, theirs = lost / scorer.scales()[0][sources], lost / scorer.scales()[1][targets]
         # The arc u→v is in the outgoing list of u and in the incoming list of v.
         if self._ends.first is self.graph.outgoing:
-            kernels.shrink_sizes(first, sources, targets, own, scorer.dot, a)
+            ends.shrink_sizes(first, sources, targets, own, scorer.dot, a)
         if self._ends.last is self.graph.incoming:
-            kernels.shrink_sizes(last, targets, sources, theirs, scorer.dot, b)
+            ends.shrink_sizes(last, targets, sources, theirs, scorer.dot, b)
         return a, b
 
     def _paths(self, sources: Ids, targets: Ids) -> Floats:
@@ -145,9 +149,9 @@ class PairScorer:
         if graph.directed:  # the opposite arc keeps the two nodes neighbours
             apart = weigh(graph.outgoing, targets, sources) == 0
         changed = np.flatnonzero((lost > 0) & (apart | graph.weighted))
-        ends = np.column_stack([sources[changed], targets[changed]])
-        nodes, others, sizes = ends.ravel(), ends[:, ::-1].flatten(), held.sizes[ends.ravel()]
-        kernels.shrink_sizes(held.lists, nodes, others, np.repeat(lost[changed], 2), False, sizes)
+        both = np.column_stack([sources[changed], targets[changed]])
+        nodes, others, sizes = both.ravel(), both[:, ::-1].flatten(), held.sizes[both.ravel()]
+        ends.shrink_sizes(held.lists, nodes, others, np.repeat(lost[changed], 2), False, sizes)
         everyone = np.arange(graph.n_nodes, dtype=np.uint32)
         totals = graph.derived(
             "totals", lambda: held.sizes + spread(held.lists, held.sizes, everyone)
@@ -167,6 +171,13 @@ def pair_work(scorers: Sequence[Scorer]) -> float:
     if any(scorer.measure.family == "paths" for scorer in scorers):
         return 100 + 10 * degree * degree
     return 20 + degree
+
+
+def _side_by_side(columns: list[Floats], count: int) -> Floats:
+    table = np.zeros((count + 1) * len(columns) + 2)
+    for place, column in enumerate(columns):
+        table[len(columns) + place : -2 : len(columns)] = column
+    return table
 
 
 def _term_of(scorer: Scorer) -> Term | None:
@@ -199,7 +210,7 @@ def _by_anchor(graph: Graph, sources: Ids, targets: Ids, one_way: bool) -> kerne
 
 def weigh(lists: Adjacency, sources: Ids, targets: Ids) -> Floats:
     weights = np.empty(len(sources))
-    kernels.weigh_edges(lists, sources, targets, weights)
+    ends.weigh_edges(lists, sources, targets, weights)
     return weights
 
 
@@ -210,7 +221,7 @@ class Scoring(Task[tuple[Ids, Ids], Floats]):
 
     def worker(self) -> Callable[[tuple[Ids, Ids]], Floats]:
         pair_scorer = PairScorer([self.scorer], self.drop_edge)
-        return lambda ends: pair_scorer.scores(*ends)[0]
+        return lambda chunk: pair_scorer.scores(*chunk)[0]
 
 
 def score_all(
