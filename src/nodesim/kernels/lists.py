@@ -5,9 +5,7 @@ import numpy as np
 from nodesim import formulas
 from nodesim.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, Ints, IntsOut
 from nodesim.kernels.jit import helper, kernel, view_helper
-from nodesim.kernels.machine import (
-    prefetch,
-)
+from nodesim.kernels.machine import prefetch
 
 finish = helper(formulas.finish)
 

@@ -73,6 +73,9 @@ def add_paths(
     for entry in range(stop - 1, start - 1, -1):
         z, noting = walk.first.ids[np.uint64(entry)], noted < np.uint64(wanted)
         factor: Any = sums.dtype.type(walk.factors[z])
+        if not noting and has_row(sweep, z):
+            add_row(sweep, z, factor, limit, sums)
+            continue
         low, high = second.offsets[z], second.offsets[z + ONE]
         if limit < len(walk.factors):
             high = lower_bound(second.ids, low, high, limit)
@@ -91,8 +94,6 @@ def add_paths(
                 sums[v] += factor
                 met[noted] = v
                 noted += ONE
-        elif has_row(sweep, z):
-            add_row(sweep, z, factor, limit, sums)
         else:
             for path in range(np.uint64(low), np.uint64(high)):
                 keep_rolled()
