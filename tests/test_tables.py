@@ -297,3 +297,25 @@ def test_open_files():
         == nodesim.load(io.BytesIO(WAYS["gzip"])).n_edges
         == 4
     )
+
+
+@pytest.mark.parametrize(
+    ("sep", "given"), [("::", None), ("::", "::"), (" -- ", " -- "), ("§", "§")]
+)
+def test_separators_of_several_bytes(saved, sep, given):
+    g = nodesim.load(saved(f"1{sep}7{sep}5\n2{sep}7{sep}3.5\n"), sep=given, weight=True)
+    assert g.edges().rows() == [(1, 7, 5), (2, 7, 3.5)]
+
+
+def test_colons_in_labels_separate_nothing(saved):
+    g = nodesim.load(saved("std::map std::pair\nstd::set std::pair\n"))
+    assert g.nodes.to_list() == ["std::map", "std::pair", "std::set"]
+
+
+def test_a_first_line_of_counts(saved):
+    complete = saved("4 6\n1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n")
+    assert (nodesim.load(complete).n_nodes, nodesim.load(complete).n_edges) == (4, 6)
+    assert nodesim.load(complete, header=False).n_edges == 7
+    doubtful = nodesim.load(saved("5 3\n1 2\n2 3\n4 5\n"))
+    assert doubtful.n_edges == 4
+    assert "could count the nodes and edges" in str(doubtful.report)

@@ -54,7 +54,7 @@ SESSION_OPTIONS = {
     "bipartite": option(bool | None, "Sources and targets are different nodes."),
     "add_nodes": option(list[str] | None, "Add the nodes in this list.", metavar="FILE"),
     "format": option(str | None, "The file's format, if the guess is wrong.", metavar="NAME"),
-    "sep": option(str | None, "The separator: a character, tab or space.", metavar="CHAR"),
+    "sep": option(str | None, "What separates cells: any text, tab or space.", metavar="TEXT"),
     "header": option(bool | None, "Whether the first row is a header."),
     "skip_rows": option(int | None, "Lines to skip at the top."),
     "comments": option(str | None, "The marks that start a comment line.", metavar="CHARS"),

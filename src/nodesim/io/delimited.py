@@ -4,7 +4,9 @@ Polars reads a regular block. Any other goes line by line, which also finds the 
 """
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +24,12 @@ from nodesim.io.columns import (
 )
 from nodesim.io.edges import Options
 from nodesim.io.layout import Layout, counts_up, find_layout, is_numeric
-from nodesim.io.records import SPACES, Record, doubtful_comment
+from nodesim.io.records import SPACES, UNIT, Record, doubtful_comment
 from nodesim.labels import of_one_type
 from nodesim.report import counted
+
+# MovieLens's rows. With any usual separator in them, the colons would be part of a label.
+DOUBLE_COLONS = re.compile(rb"(?:[\w.]+(?:::[\w.]+)+(?:\n+|\Z))+")
 
 
 class Block(NamedTuple):
@@ -47,6 +52,12 @@ class Table:
         self, text: Iterator[bytes], options: Options, least_width: int = 2, in_sheet: bool = False
     ) -> None:
         first = next(text)
+        if options.sep is None and DOUBLE_COLONS.fullmatch(first[:2000].rpartition(b"\n")[0]):
+            options = replace(options, sep="::" if least_width > 1 else None)
+        if options.sep and len(options.sep.encode()) > 1:
+            wide, options = options.sep.encode(), replace(options, sep=UNIT)
+            text = (block.replace(wide, UNIT.encode()) for block in itertools.chain([first], text))
+            first = next(text)
         self.layout: Layout = find_layout(first, options, least_width)
         self.options, self.comment_lines, self._unescape = options, 0, not in_sheet
         self._integers: Sequence[int] = ()  # columns worth parsing as numbers straight away

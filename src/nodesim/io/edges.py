@@ -1,5 +1,6 @@
 """What every reader is given, and what it hands on."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -59,8 +60,8 @@ class Edges:
 
 def checked_separator(sep: str | None) -> str | None:
     sep = SEPARATOR_NAMES.get(sep or "", sep)
-    if sep is not None and (len(sep.encode()) != 1 or sep in '"\n\r\0'):
-        raise ArgumentError(f"sep must be one character, or tab or space, not {quoted(sep)}")
+    if sep is not None and not re.fullmatch(r"[^\"\n\r\0\\]+|\\", sep):
+        raise ArgumentError(f"sep must be the text between cells, tab or space, not {quoted(sep)}")
     return sep
 
 

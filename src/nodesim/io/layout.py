@@ -8,7 +8,7 @@ from itertools import pairwise
 from nodesim.errors import InputError, quoted
 from nodesim.io.columns import NODE_NAMES, folded, named_ends
 from nodesim.io.edges import Options
-from nodesim.io.records import SPACES, Dialect, Record, doubtful_comment
+from nodesim.io.records import SPACES, UNIT, Dialect, Record, doubtful_comment
 from nodesim.report import counted
 
 SAMPLE_LINES = 200
@@ -153,7 +153,7 @@ def _separator(lines: list[str], dialect: Dialect, least_width: int) -> str:
     best = max(samples, key=share, default=None)
     if least_width == 1:
         even = best is not None and len({len(row.cells) for row in samples[best]}) == 1
-        return best if best and even else "\x1f"  # a unit separator, which no list holds
+        return best if best and even else UNIT
     if best is None or share(best) < 0.5:
         return SPACES
     # Spaces win over commas that only mark decimals, and over tabs that are mixed with them.

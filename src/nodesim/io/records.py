@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nodesim.errors import InputError, quoted
 
 SPACES = " "  # as a separator: any run of spaces and tabs
+UNIT = "\x1f"  # the unit separator, which no text holds
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
 # What NetworkX writes after an edge, and a remark after a row.
 _ATTRIBUTES = re.compile(r"""[ \t,;](\{(?:['"].*)?\})[ \t]*$""")

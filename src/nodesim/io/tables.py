@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -40,13 +41,35 @@ def read_table(text: Iterator[bytes], options: Options, format: str = "table") -
     if table.comment_lines:
         skipped = counted(table.comment_lines, "comment line")
         notes.append(f'skipped {skipped} among the rows; comments="" reads them')
-    return Edges(
+    edges = Edges(
         format,
         joined(sources, targets),
         None if picked.weight is None else np.concatenate(weights),
         arcs=declared_arcs(pl.concat(kinds)) if kinds else None,
         notes=notes,
     )
+    if table.layout.width == 2 and not table.layout.names and options.header is None:
+        _look_for_counts(edges, table.layout.start)
+    return edges
+
+
+def _look_for_counts(edges: Edges, line: int) -> None:
+    """A first row may give the numbers of nodes and edges. It goes only if it names no node."""
+    ends: list[Any] = edges.ends
+    nodes, count = ends[0][0], ends[1][0]
+    if count != len(ends[0]) - 1 or not count:
+        return
+    rest = [end[1:] for end in ends]
+    highest = max(end.max() for end in rest)
+    if nodes - highest not in (0, 1):
+        return
+    if count > nodes + 1:
+        edges.ends = rest
+        edges.notes.append(f"line {line} counts the nodes and edges; header=False keeps it")
+    else:
+        edges.notes.append(
+            f"kept line {line}, which could count the nodes and edges; header=True skips it"
+        )
 
 
 def _narrowed(labels: pl.Series) -> pl.Series:

@@ -13,7 +13,7 @@ from nodesim.kernels import ends, paths
 from nodesim.kernels import pairs as kernels
 from nodesim.schedule import Runner, Task
 from nodesim.scoring.engines import PathsEngine, spread
-from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.scorer import Scorer, sizes_of
 
 SORTING_COST, SMALL_BATCH = 20, 20_000  # nodes that a counting sort passes while a pair is sorted
 TERM_ORDER: tuple[Term, ...] = ("dot", "count", "per_size", "per_log_degree")
@@ -129,8 +129,11 @@ class PairScorer:
         return a, b
 
     def _paths(self, sources: Ids, targets: Ids) -> Floats:
-        if not self.graph.directed:  # start from the end with fewer edges
-            sources, targets = np.maximum(sources, targets), np.minimum(sources, targets)
+        if not self.graph.directed:
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+            costs = self.graph.derived("costs of starts", lambda: _start_costs(self.graph))
+            turn = costs[targets] < costs[sources]
+            sources, targets = np.where(turn, targets, sources), np.where(turn, sources, targets)
         order = np.argsort(sources)
         in_order, scores = np.empty((2, len(order)))
         paths.score_pairs(*self._paths_and_scratch, sources[order], targets[order], in_order)
@@ -171,6 +174,15 @@ def pair_work(scorers: Sequence[Scorer]) -> float:
     if any(scorer.measure.family == "paths" for scorer in scorers):
         return 100 + 10 * degree * degree
     return 20 + degree
+
+
+def _start_costs(graph: Graph) -> Floats:
+    """Each node's two hops, shared among its pairs. A hub has more of those, so a star is linear.
+
+    Their true number would make the rounding of a score depend on the other pairs in its chunk.
+    """
+    degrees, everyone = sizes_of(graph, "outgoing", 0), np.arange(graph.n_nodes, dtype=np.uint32)
+    return spread(graph.outgoing, degrees, everyone) / np.sqrt(degrees + 1)
 
 
 def _side_by_side(columns: list[Floats], count: int) -> Floats:
