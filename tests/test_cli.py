@@ -109,7 +109,7 @@ def test_standard_input(cli, monkeypatch):
         ("similar imports.csv --source sorce", "did you mean 'source'?"),
         ("similar imports.csv --nodes lost.txt", "lost.txt: no such file"),
         ("similar imports.csv --plot a.png", "one --node"),
-        ("similar imports.csv -o imports.csv", "is the graph itself"),
+        ("similar imports.csv -o imports.csv", "is an input of this command"),
         ("similar lost.csv", "lost.csv: no such file"),
         ("similar .", "this is a folder"),
         ("similar targets.txt", "targets.txt, line 1: the table has one column"),

@@ -44,7 +44,7 @@ SHOP = nodesim.load([("u1", "tea"), ("u2", "tea"), ("u2", "jam")], bipartite=Tru
         ),
         (lambda: nodesim.roles(KARATE, classes=34), ArgumentError, "different profiles"),
         (lambda: nodesim.evaluate(KARATE, test=[(1, 0)]), ArgumentError, "in the training graph"),
-        (lambda: nodesim.evaluate(KARATE, negatives=[(0, 9)]), ArgumentError, "go with test"),
+        (lambda: nodesim.evaluate(KARATE, negatives=[(0, 9)]), ArgumentError, "needs test="),
         (lambda: nodesim.load(SHOP, directed=True), ArgumentError, "no direction"),
     ],
 )

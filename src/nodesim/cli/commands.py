@@ -135,7 +135,8 @@ def score(
     unknown: Annotated[str, Option(metavar="error|null", help="For unknown nodes.")] = "error",
     pair_source: Annotated[str | None, Option(metavar="COLUMN", help="In PAIRS.")] = None,
     pair_target: Annotated[str | None, Option(metavar="COLUMN", help="In PAIRS.")] = None,
-    pair_sep: Annotated[str | None, Option(metavar="CHAR", help="In PAIRS.")] = None,
+    pair_sep: Annotated[str | None, Option(metavar="TEXT", help="In PAIRS.")] = None,
+    pair_sheet: Annotated[str | None, Option(metavar="NAME", help="In PAIRS.")] = None,
     pair_header: Annotated[bool | None, Option(help="Whether PAIRS has a header.")] = None,
     direction: o.Direction = None,
     side: o.Side = None,
@@ -143,14 +144,11 @@ def score(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Score given pairs, by default by the six classic measures."""
-    from nodesim.io.edges import Options, checked_separator
-    from nodesim.io.lookups import PairSource
+    from nodesim.io.edges import checked_separator
 
+    layout: dict[str, Any] = {"source": pair_source, "target": pair_target, "sheet": pair_sheet}
+    source = run.pairs(pairs, sep=checked_separator(pair_sep), header=pair_header, **layout)
     run.check(output)
-    if pairs == run.path == "-":
-        raise ArgumentError("only one of GRAPH and PAIRS can come from standard input")
-    layout = Options(pair_source, pair_target, sep=checked_separator(pair_sep), header=pair_header)
-    source = PairSource(pairs, layout, tell=lambda note: run.say(f"{pairs}: {note}"))
     asked: dict[str, Any] = {"drop_edge": drop_edge, "direction": direction, "side": side}
     with run.cluster(scheduler) as where:
         rows = nodesim.stream.score(
@@ -253,10 +251,11 @@ def evaluate(
     from nodesim.evaluation.evaluate import evaluation
     from nodesim.evaluation.metrics import metric_names
 
+    positives, others = (None if path is None else run.pairs(path) for path in (test, negatives))
     run.check(output, plot)
     one_of("metric", rank_by, metric_names(k))
     asked: dict[str, Any] = {"holdout": holdout, "repeats": repeats, "seed": seed, "k": k}
-    asked |= {"test": test, "negatives": negatives, "sample": sample}
+    asked |= {"test": positives, "negatives": others, "sample": sample}
     with run.cluster(scheduler) as where:
         result = evaluation(run.graph, measure, direction=direction, side=side, **asked, **where)
     result = result.ranked_by(rank_by)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from nodesim.graph import Graph
+    from nodesim.io.lookups import PairSource
     from nodesim.queries.batches import Stream
 
 CONNECT_SECONDS = 10
@@ -27,6 +28,7 @@ class Session:
         self.running = {name: options.pop(name) for name in ("threads", "progress")}
         self._loading = {name: value for name, value in options.items() if value is not None}
         self._unsaid: list[str] = []
+        self._inputs = [path]
 
     @cached_property
     def graph(self) -> "Graph":
@@ -34,6 +36,7 @@ class Session:
 
     def load(self, path: str) -> "Graph":
         options = dict(self._loading)
+        self._inputs.append(path)
         weighted = options.pop("weighted", None)
         if weighted is False and "weight" in options:
             raise ArgumentError("--weight and --unweighted contradict each other")
@@ -47,7 +50,7 @@ class Session:
     def listed(self, lists: list[str] | None, labels: list[str] | None = None) -> list[str] | None:
         """Labels, from files or from names joined by commas."""
         from nodesim.io.files import File
-        from nodesim.io.lookups import read_nodes
+        from nodesim.io.node_lists import LIST_SUFFIXES, read_nodes
 
         if not lists and not labels:
             return None
@@ -55,16 +58,27 @@ class Session:
         known = self.graph.labels if "graph" in vars(self) else None
         for item in lists or []:
             is_label = known is not None and (known.cast(str) == item).any()
-            is_path = Path(item).suffix.lower() in (".txt", ".csv", ".tsv", ".xlsx", ".parquet")
+            is_path = Path(item).suffix.lower() in LIST_SUFFIXES
             if (
                 item == "-"
                 or (len(item) < 250 and Path(item).exists())
                 or (is_path and not is_label)
             ):
+                self._inputs.append(item)
                 found += read_nodes(File(item), known=known).cast(str).to_list()
             else:
                 found += [item] if is_label else item.split(",")
         return found
+
+    def pairs(self, path: str, **layout: Any) -> "PairSource":
+        from nodesim.io.edges import Options
+        from nodesim.io.lookups import PairSource
+
+        if path == "-" and path in self._inputs:
+            raise ArgumentError("only one file can come from standard input")
+        self._inputs.append(path)
+        options = Options(comments=self._loading.get("comments"), **layout)
+        return PairSource(path, options, tell=lambda note: self.say(f"{path}: {note}"))
 
     def say(self, *lines: str) -> None:
         """Tell the user something. Outside a terminal it waits, so that an error stands alone."""
@@ -91,8 +105,9 @@ class Session:
             check_picture_path(plot)
 
     def protect(self, output: str) -> None:
-        if Path(output).exists() and Path(self.path).exists() and Path(output).samefile(self.path):
-            raise ArgumentError(f"{output} is the graph itself; name another file to write")
+        inputs = [path for path in map(Path, self._inputs) if path.exists()]
+        if Path(output).exists() and any(map(Path(output).samefile, inputs)):
+            raise ArgumentError(f"{output} is an input of this command; name another file to write")
 
     def emit(self, rows: "Stream | pl.DataFrame", output: str | None) -> None:
         from nodesim.cli.terminal import print_table
@@ -101,6 +116,7 @@ class Session:
 
         batches: Iterable[Any] = [rows] if hasattr(rows, "schema") else rows
         if output not in (None, "-"):
+            self.protect(output)
             count = rows.write(output) if hasattr(rows, "write") else write_table(batches, output)
             self.say(f"wrote {counted(count, 'row')} to {output}")
         else:

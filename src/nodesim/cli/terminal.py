@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
@@ -11,6 +12,7 @@ from nodesim.io.writers import write_delimited
 from nodesim.text import printable
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_ITEMS, CELL_WIDTH = 30, 12, 8, 70
+FOLDED_WIDTH = 10
 
 
 def print_table(batches: Iterable[pl.DataFrame], whole: bool = False) -> None:
@@ -34,22 +36,28 @@ def _show(frame: pl.DataFrame) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    console = Console(highlight=False)
     shown = frame[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    # Text may fold, but a number that is cut in two reads as two. Columns that cannot fit go.
+    widths = [_least_width(column) + 2 for column in shown]
+    shown = shown[:, : max(sum(end <= console.width + 2 for end in accumulate(widths)), 2)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, dtype in shown.schema.items():
         title, is_number = Text(printable(name, CELL_WIDTH)), dtype.is_numeric()
         justify: Any = "right" if is_number else "left"
-        table.add_column(
-            title, justify=justify, overflow="fold", no_wrap=is_number and shown.width < 8
-        )
+        table.add_column(title, justify=justify, overflow="fold", no_wrap=is_number)
     for row in shown.iter_rows():
         table.add_row(*(Text(_cell(value)) for value in row))
-    console = Console(highlight=False)
     console.print(table)
     if shown.shape != frame.shape:
         console.print("… there is more; -o FILE or a pipe gets all of it", style="dim")
     elif frame.is_empty():
         console.print("no rows", style="dim")
+
+
+def _least_width(column: pl.Series) -> int:
+    width = max(len(text) for text in [column.name, *map(_cell, column)])
+    return width if column.dtype.is_numeric() else min(width, FOLDED_WIDTH)
 
 
 def _cell(value: Any) -> str:

@@ -10,7 +10,7 @@ SPECIAL = {
     "weight=True": "--weighted",
 }
 NAMES = "directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet|encoding"
-NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among"
+NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among|test|negatives"
 USERS_TEXT = r"(?<!\w)'[^']*'"  # matched first, and so passed over
 ARGUMENT = re.compile(rf'{USERS_TEXT}|\b({NAMES})=("[^"]*"|\w*)')
 

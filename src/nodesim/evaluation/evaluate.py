@@ -6,20 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nodesim.arrays import NO_NODE, packed, unpacked
 from nodesim.assemble import with_edges
-from nodesim.errors import ArgumentError, quoted, whole_number
+from nodesim.errors import ArgumentError, whole_number
+from nodesim.evaluation.given import given_split
 from nodesim.evaluation.ranking import Ends, among_all, among_given
 from nodesim.evaluation.results import Evaluation
 from nodesim.evaluation.split import choose_hidden
 from nodesim.formulas import CLASSIC, find_measures
 from nodesim.graph import Graph
-from nodesim.io.load import as_graph, load
-from nodesim.io.lookups import PairSource
+from nodesim.io.load import as_graph
 from nodesim.queries.tables import as_table
 from nodesim.schedule import Runner
 from nodesim.scoring.census import refuse_quadratic
-from nodesim.scoring.pairs import weigh
 from nodesim.scoring.scorer import Scorer
 
 
@@ -59,7 +57,7 @@ def evaluation(
     scorers = [Scorer.of("predict", graph, measure, direction, side) for measure in chosen]
     k, seed = whole_number("k", k), whole_number("seed", seed, least=0)
     if negatives is not None and (test is None or sample is not None):
-        raise ArgumentError("negatives go with test, and need no sample")
+        raise ArgumentError("negatives= needs test=, and cannot go with sample=")
     if sample is not None and whole_number("sample", sample) >= len(scorers[0].sources()):
         sample = None
     if negatives is None:
@@ -73,7 +71,7 @@ def evaluation(
         repeats = whole_number("repeats", repeats)
         splits = _random_splits(graph, holdout, range(seed, seed + repeats))
     else:
-        train, positives, listed = _given_split(scorers[0], test, negatives)
+        train, positives, listed = given_split(scorers[0], test, negatives)
         splits, repeats = iter([(train, positives)]), 1
     result = Evaluation({scorer.measure.name: {} for scorer in scorers}, {}, sample)
     steps = ((number, *split, scorer) for number, split in enumerate(splits) for scorer in scorers)
@@ -106,40 +104,3 @@ def _random_splits(graph: Graph, holdout: float, seeds: range) -> Iterator[tuple
         hidden = choose_hidden(edges, holdout, seed)
         train = with_edges(graph, edges, ~hidden)
         yield train, (train.numbers()[edges[0][hidden]], train.numbers()[edges[1][hidden]])
-
-
-def _given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends, Ends | None]:
-    """The training graph with any nodes that only the lists have, and the lists in its numbers."""
-    train, sides = scorer.graph, ("source", "target") if scorer.graph.bipartite else (None, None)
-    lists = [PairSource(pairs).whole() for pairs in (test, negatives) if pairs is not None]
-    for ends in lists:
-        new = [
-            end.filter(train.find(end, side) == NO_NODE)
-            for end, side in zip(ends, sides, strict=True)
-        ]
-        if len(new[0]) or len(new[1]):
-            train = load(train, nodes={"source": new[0], "target": new[1]})
-    numbered = [(train.require(s, sides[0]), train.require(t, sides[1])) for s, t in lists]
-
-    if negatives is not None:
-        starts, stops = numbered[1]
-        numbered[1] = starts[starts != stops], stops[starts != stops]
-    starts, stops = numbered[0]
-    if (linked := weigh(train.outgoing, starts, stops) > 0).any():
-        row = int(linked.argmax())
-        raise ArgumentError(
-            f"the test edge {quoted(lists[0][0][row])} – {quoted(lists[0][1][row])} is in the "
-            "training graph too; remove it there, or make both with split"
-        )
-    if not train.directed and not train.bipartite:
-        starts, stops = np.minimum(starts, stops), np.maximum(starts, stops)
-    starts, stops = unpacked(np.unique(packed(starts, stops)[starts != stops]))
-    if not len(starts) or not len(numbered[-1][0]):
-        raise ArgumentError("test and negatives each need at least one pair of different nodes")
-    positives, listed = (
-        (starts.copy(), stops.copy()),
-        numbered[1] if negatives is not None else None,
-    )
-    if scorer.side == "target":
-        positives, listed = positives[::-1], listed and listed[::-1]
-    return train, positives, listed

@@ -11,6 +11,7 @@ from nodesim.labels import integers_if_plain, tidy
 # What a spreadsheet would run starts with a sign, unless it is only a number or a handle.
 SIGNED = r"^'*\s*[=+\-@]"
 HARMLESS = r"^'*([+\-]([0-9]+\.?[0-9]*([eE][+\-]?[0-9]+)?|\.[0-9]+)?|@[\w.\-@]*)$"
+DOTTED = r"[+\-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]*)?"  # 1.200 or 1.200,5
 # Squares of sums of products of weights must stay within float64.
 LEAST_WEIGHT, GREATEST_WEIGHT = 1e-60, 1e60
 
@@ -46,7 +47,9 @@ def numbers_in(text: pl.Series, lines: NDArray | range | None, decimal: str | No
         wrong = numbers.is_null() & text.is_not_null()
         if wrong.any():
             row = wrong.arg_true()[0]
-            raise InputError(f"{quoted(text[row])} is not a number", line_of(lines, row))
+            raise InputError(
+                f"{quoted(text[row])} is not a number; write it as a plain one", line_of(lines, row)
+            )
     return numbers.fill_null(np.nan).to_numpy()
 
 
@@ -67,7 +70,14 @@ def _with_decimal_points(
             )
     if decimal != ",":
         return text.zip_with(~grouped.fill_null(False), text.str.replace_all(",", ""))
-    dotted = text.str.contains(r"^[+\-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]*)?$").fill_null(False)
+    dotted = text.str.contains(f"^{DOTTED}$").fill_null(False)
+    if dotted.any() and (text.str.contains(".", literal=True) & ~dotted).any():
+        row = dotted.arg_true()[0]
+        raise InputError(
+            f"the dot in {quoted(text[row])} may mark thousands, and others in its column mark "
+            "decimals; write all numbers one way",
+            line_of(lines, row),
+        )
     return text.zip_with(~dotted, text.str.replace_all(".", "", literal=True)).str.replace(",", ".")
 
 

@@ -14,6 +14,7 @@ from nodesim.io.edges import Column, Options, unused_weights
 _THING = "node|vertex|protein|gene|user|person|actor|author|item|entity|interactor|name|id|v"
 _KIND = f"(?:{_THING})?(?:id|name|label|symbol|index)?"
 _STEM = f"(?:officialsymbol|symbol|preferredname|stringid|numeric)?(?:{_THING}|)"
+_AGENT = "regulator|tf|drug|compound|ligand|mirna"
 # Names of the two ends, the most telling first. They are matched in lower case, without marks.
 END_NAMES = [
     (
@@ -29,12 +30,13 @@ END_NAMES = [
             ("user|customer", "item|product|movie|friend"),
             ("sender", "receiver|recipient"),
             ("origin", "dest|destination"),
-            ("regulator|tf|drug", "target"),
+            (_AGENT, "target"),
             ("citing", "cited"),
             ("bait", "prey"),
             ("parent", "child"),
             ("head", "tail"),
             ("start", "end"),
+            ("left", "right"),
         ]
     ),
     ("u", "v"),
@@ -45,6 +47,7 @@ WEIGHT_NAMES += ["confidence", "count", "rating", "w"]
 NO_WEIGHT = re.compile(r"\w*(id|index)|time(stamp)?|date|year")
 NODE_NAMES = re.compile(f"(?:{_THING}|label|symbol|source|target)s?(?:id|name|symbol)?s?")
 ROW_NUMBER_NAMES = ("", "unnamed0", "index", "edgeid", "row")
+CLASS_NAMES = ("label", "y", "isedge", "islink", "exists", "linked", "positive")
 
 
 def folded(name: object) -> str:
@@ -60,8 +63,20 @@ def named_ends(names: Sequence[object]) -> tuple[int, int, int] | None:
             for pattern in patterns
         )
         if source is not None and target is not None and source != target:
-            return source, target, rank
+            # In "drug, target, source" the last says where a row comes from.
+            cites = source > target > 0 and re.fullmatch(f"(?:{_AGENT}){_KIND}", keys[target - 1])
+            return target - 1 if cites else source, target, rank
     return None
+
+
+def counts_up(cells: list[str]) -> bool:
+    return cells in ([str(first + row) for row in range(len(cells))] for first in (0, 1))
+
+
+def may_number_rows(names: Sequence[object]) -> bool:
+    """Whether the first column is called id, and two others could be the ends."""
+    others = [name for name in names[1:] if folded(name) not in (*WEIGHT_NAMES, *CLASS_NAMES)]
+    return len(others) > 1 and folded(names[0]) == "id" and not named_ends(names)
 
 
 def usual_weight(names: Sequence[object]) -> int | None:
@@ -112,6 +127,11 @@ def pick_columns(
     free = [place for place in range(width) if place not in (source, target, weight, *blank)]
     if names and len(free) > 2 and folded(names[free[0]]) in ROW_NUMBER_NAMES:
         del free[0]
+    keys = list(map(folded, names or []))
+    values = [p for p in free if keys and numeric[p] and keys[p] in (*WEIGHT_NAMES, *CLASS_NAMES)]
+    values = [p for p in values if keys[p] != "y" or "x" not in keys]
+    if len(free) > 2 and free[0] in values:  # a weight or a class may stand before the ends
+        free.append(free.pop(0))
     ends = [source, target]
     for end in (0, 1):
         if ends[end] is None:
@@ -127,6 +147,11 @@ def pick_columns(
     def title(place: int) -> str:
         return quoted(names[place]) if names else f"column {place}"
 
+    if options.one_class and (mixed := [p for p in free if p in values and keys[p] in CLASS_NAMES]):
+        raise InputError(
+            f"the column {title(mixed[0])} may tell links from other pairs; give only the links as "
+            "test, and the others as negatives, each without that column"
+        )
     notes = []
     if width > 2 + (weight is not None) and None in (options.source, options.target):
         notes.append(f"took {title(source)} as the source and {title(target)} as the target")

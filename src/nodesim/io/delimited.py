@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from nodesim.errors import InputError
 from nodesim.io.cells import labels_in, line_of
 from nodesim.io.columns import (
-    WEIGHT_NAMES,
     Columns,
-    folded,
+    counts_up,
+    may_number_rows,
     named_ends,
     pick_columns,
 )
 from nodesim.io.edges import Options
-from nodesim.io.layout import Layout, counts_up, find_layout, is_numeric
+from nodesim.io.layout import Layout, find_layout, is_numeric
 from nodesim.io.records import SPACES, UNIT, Record, doubtful_comment
 from nodesim.labels import of_one_type
 from nodesim.report import counted
@@ -69,12 +69,7 @@ class Table:
         unnamed = [p for p in range(layout.width) if not (layout.names and layout.names[p])]
         blank = [place for place in unnamed if not any(samples[place])]
         if layout.width > 2 and not named_ends(layout.names or []):
-            others = [name for name in (layout.names or [])[1:] if folded(name) not in WEIGHT_NAMES]
-            if (
-                len(others) > 1
-                and folded((layout.names or [""])[0]) == "id"
-                and counts_up(samples[0])
-            ):
+            if may_number_rows(layout.names or []) and counts_up(samples[0]):
                 blank.append(0)
             # In "a -> b" or "a binds b", the middle cell is no node.
             first, middle, last = map(set, samples[:3])
@@ -126,8 +121,16 @@ class Table:
             for labels, what in zip(columns[: len(places)], ("source", "target"), strict=False):
                 if labels.has_nulls():
                     line = line_of(lines, labels.is_null().arg_true()[0])
-                    raise InputError(f"the {what} is empty; fill it in or remove the row", line)
+                    fault = "empty" if self._unescape else "empty, or an error such as #N/A"
+                    raise InputError(f"the {what} is {fault}; fill it in or remove the row", line)
             yield Block(columns, lines)
+
+    def late_notes(self) -> list[str]:
+        """What is known only once the body has been read."""
+        skipped = counted(self.comment_lines, "comment line")
+        return [f'skipped {skipped} among the rows; comments="" reads them'] * bool(
+            self.comment_lines
+        )
 
     def _regular(self, text: bytes, first: int, count: int, places: Sequence[int]) -> Block | None:
         layout, sep = self.layout, self.layout.dialect.sep
@@ -187,15 +190,15 @@ class Table:
     def _note_comments(self, lines: list[str], first: int) -> None:
         layout, dialect = self.layout, self.layout.dialect
         # In a file of words and spaces, a row is often struck out that way. In CSV it is not.
-        strict = layout.names and dialect.sep != SPACES and self.options.comments is None
+        strict = dialect.sep != SPACES and self.options.comments is None
+        seen = set() if layout.names else {*layout.column(0), *layout.column(1)}
         for number, line in enumerate(lines, first):
             if dialect.is_comment(line):
                 self.comment_lines += 1
-                if (
-                    strict
-                    and dialect.could_be_a_row(line, layout.width)
-                    and not named_ends(line.split(dialect.sep))
-                ):
+                cells = line.lstrip("#% ").split(dialect.sep)
+                struck_out = not layout.names and (cells[0] in seen or is_numeric(cells[:1]))
+                doubtful = dialect.could_be_a_row(line, layout.width) and not named_ends(cells)
+                if strict and doubtful and not struck_out:
                     raise doubtful_comment(line, number)
 
 

@@ -33,6 +33,8 @@ class Options:
     encoding: str | None = None
     sheet: Column | None = None
     names: bool = True
+    in_labels: str = ""  # comment marks that are known to start labels
+    one_class: bool = False  # whether the rows are all links, or all not links
 
     @property
     def weighted(self) -> bool:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -16,6 +17,7 @@ from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File, refuse_bomb, unpacking
 from nodesim.io.objects import from_frame
 from nodesim.labels import of_one_type
+from nodesim.report import counted
 
 FRAME_FORMATS = {"parquet": "Parquet", "arrow": "Arrow", "jsonl": "JSON Lines"}
 MOST_CELLS = 50_000_000  # a sheet is held as a full rectangle, 32 bytes to a cell
@@ -86,7 +88,24 @@ def sheet_as_text(
         is_remark = str(row[0]).startswith(("#", "%")) and not any(cell != "" for cell in row[1:])
         writer.writerow([] if is_remark else map(_cell, row))
     notes = [f"read the sheet {sheet.name!r}; sheet= picks another"] if sheet and names[1:] else []
-    return iter([text.getvalue().encode() + b"\n"]), replace(options, sep=",", comments=""), notes
+    lines = iter([text.getvalue().encode() + b"\n"])
+    return lines, replace(options, sep=",", comments=""), notes + _doubts(rows, least_width)
+
+
+def _doubts(rows: list[list[Any]], least_width: int) -> list[str]:
+    """What Excel may have done to the cells. Its errors come to us as empty cells."""
+    notes, filled = [], [len(row) - row.count("") for row in rows]
+    table = [place for place, count in enumerate(filled) if count >= least_width]
+    if table and (empty := filled[table[0] : table[-1]].count(0)):
+        notes.append(f"skipped {counted(empty, 'row')} with nothing, or only errors such as #N/A")
+    for column in zip(*rows, strict=True):
+        dates = [cell for cell in column if isinstance(cell, date)]
+        if 0 < len(dates) < sum(isinstance(cell, str) and cell != "" for cell in column):
+            return [
+                *notes,
+                f"{dates[0]} stands among names; Excel makes dates of some, as of SEPT2",
+            ]
+    return notes
 
 
 def _sheet(wanted: str | int, names: list[str]) -> int:

@@ -8,10 +8,10 @@ import polars as pl
 
 from nodesim.errors import InputError
 from nodesim.io.cells import labels_in, numbers_in
-from nodesim.io.columns import named_ends
+from nodesim.io.columns import counts_up, named_ends
 from nodesim.io.delimited import Table, joined
 from nodesim.io.edges import Edges, Options
-from nodesim.io.layout import SAMPLE_LINES, Layout, counts_up, is_numeric
+from nodesim.io.layout import SAMPLE_LINES, Layout, is_numeric
 from nodesim.io.matrices import from_dense, has_many_zeros, mostly_the_same
 
 TICKS = {"true": "1", "false": "0", "x": "1", "-": "0"}  # what people write in a matrix

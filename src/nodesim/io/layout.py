@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from nodesim.errors import InputError, quoted
-from nodesim.io.columns import NODE_NAMES, folded, named_ends
+from nodesim.io.columns import NODE_NAMES, counts_up, folded, named_ends
 from nodesim.io.edges import Options
 from nodesim.io.records import SPACES, UNIT, Dialect, Record, doubtful_comment
 from nodesim.report import counted
@@ -84,7 +84,8 @@ def _notes_on_comments(
 def _lines_and_dialect(
     block: bytes, options: Options, least_width: int
 ) -> tuple[list[str], Dialect]:
-    dialect = Dialect(SPACES, "#%" if options.comments is None else options.comments)
+    comments = "#%" if options.comments is None else options.comments
+    dialect = Dialect(SPACES, comments, options.in_labels)
     lines, sep = _first_lines(block, dialect, options.skip_rows or 0), options.sep
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
         sep, lines[0] = sep or declared[1], ""
@@ -93,7 +94,7 @@ def _lines_and_dialect(
     # A mark that starts a label in the second column may do so in the first.
     seconds = _column(_rows(lines, replace(tagged, sep=sep)), 1) if options.comments is None else []
     marks = {cell[0] for cell in seconds if re.match(r"[#%]\S", cell)}
-    return lines, Dialect(sep, dialect.comments, "".join(marks))
+    return lines, Dialect(sep, comments, "".join(marks) + options.in_labels)
 
 
 def _header_and_titles(
@@ -287,10 +288,6 @@ def _has_row_names(names: list[str], body: list[Record], lines: list[str]) -> bo
         return False
     from_r = all(re.match(r'"[0-9]+"', lines[row.line - 1]) for row in body)
     return from_r or (_column(body, 0) == names[: len(body)] and len(body) >= min(len(names), 100))
-
-
-def counts_up(cells: list[str]) -> bool:
-    return cells in ([str(first + row) for row in range(len(cells))] for first in (0, 1))
 
 
 def is_numeric(cells: list[str]) -> bool:

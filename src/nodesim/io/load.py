@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from nodesim.errors import InputError, one_of, quoted, whole_number
+from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
 from nodesim.forking import forked, in_new_process
 from nodesim.graph import SIDES, Graph
 from nodesim.io.columns import WEIGHT_NAMES
@@ -13,7 +13,7 @@ from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import READERS, checked_format, format_of, graph_reader
 from nodesim.io.frames import FRAME_FORMATS, read_frame, sheet_as_text
-from nodesim.io.lookups import read_nodes
+from nodesim.io.node_lists import read_nodes
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
 from nodesim.io.tables import read_table
@@ -55,6 +55,9 @@ def load(
     """
     if duplicates is not None:
         one_of("duplicates", duplicates, DUPLICATES)
+    for name, flag in {"directed": directed, "bipartite": bipartite, "header": header}.items():
+        if isinstance(flag, str):
+            raise ArgumentError(f"{name} must be True or False, not {quoted(flag)}")
     options = Options(
         source,
         target,

@@ -1,16 +1,13 @@
-"""The pairs and the nodes that a query asks about, from files or from memory."""
+"""The pairs that a query asks about, from files or from memory."""
 
-import io
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from nodesim.errors import ArgumentError, InputError
-from nodesim.forking import refuse_after_fork
-from nodesim.io.cells import labels_in
-from nodesim.io.columns import NODE_NAMES, ROW_NUMBER_NAMES, folded
+from nodesim.errors import InputError
+from nodesim.forking import forked, refuse_after_fork
 from nodesim.io.delimited import Table, joined
 from nodesim.io.edges import Options
 from nodesim.io.files import File, is_file_like, unpacking
@@ -39,33 +36,50 @@ class PairSource:
         self, pairs: Any, options: Options | None = None, tell: Callable[[str], None] | None = None
     ) -> None:
         self.options = options or Options()
-        self._tell = tell  # hears the guesses about a file
-        self.file = (
-            (pairs if isinstance(pairs, File) else File(pairs)) if is_file_like(pairs) else None
-        )
-        if self.file is None:
-            edges = read_object(pairs, Options(format="table"), distinct=False)
+        self.tell = tell or (lambda note: None)  # hears the guesses about a file
+        self.headless = False  # whether a file's first row was taken for a pair
+        self.file = None
+        self._pairs, self._told = pairs, set[str]()
+        if is_file_like(pairs):
+            self.file = pairs if isinstance(pairs, File) else File(pairs)
+
+    @classmethod
+    def on(cls, known: pl.Series, pairs: Any, one_class: bool = False) -> "PairSource":
+        """Pairs of a graph's nodes, whose labels tell a row from a comment."""
+        source = pairs if isinstance(pairs, PairSource) else cls(pairs)
+        marks = marks_in(known) if source.file else ""
+        source.options = replace(source.options, in_labels=marks, one_class=one_class)
+        if source.file is None:
+            edges = read_object(
+                source._pairs, replace(source.options, format="table"), distinct=False
+            )
             ends: list[Any] = edges.ends
-            self._held = ends if edges.nodes is None else [edges.nodes.gather(end) for end in ends]
+            source._pairs = (
+                ends if edges.nodes is None else [edges.nodes.gather(end) for end in ends]
+            )
+        return source
 
     def blocks(self) -> Iterator[Ends]:
         if self.file is None:
-            yield Ends(*self._held)
+            yield Ends(*self._pairs)
             return
         with self.file.blamed():
-            format = _table_format(self.file, self.options)
+            format = table_format(self.file, self.options)
             if format in FRAME_FORMATS:
                 yield from self._frame_blocks(self.file, format)
                 return
-            table = _table(self.file, format, self.options, least_width=2)
-            picked = table.columns()
-            if tell := self._tell:
-                self._tell = None  # once is enough
-                for note in [*table.layout.notes, *picked.notes]:
-                    if "weight" not in note:
-                        tell(note.partition(";")[0])
+            table, notes = open_table(self.file, format, self.options, least_width=2)
+            picked, self.headless = table.columns(), not table.layout.names
+            self._say([*notes, *table.layout.notes, *picked.notes])
             for columns, lines in table.label_blocks([picked.source, picked.target]):
                 yield Ends(as_labels(columns[0]), as_labels(columns[1]), lines)
+            self._say(table.late_notes())
+
+    def _say(self, notes: list[str]) -> None:
+        for note in notes:
+            if "weight" not in note and note not in self._told:
+                self._told.add(note)
+                self.tell(note.partition(";")[0])  # the rest names the options for a graph
 
     def whole(self) -> list[pl.Series]:
         blocks = list(self.blocks()) or [Ends(as_labels([]), as_labels([]))]
@@ -81,55 +95,13 @@ class PairSource:
                 yield Ends(*ends)
 
 
-def read_nodes(nodes: Any, distinct: bool = False, known: pl.Series | None = None) -> pl.Series:
-    """Labels from one label, any iterable, or a file given as a `Path`.
-
-    `known` settles whether the first line of a file is a header.
-    """
-    if isinstance(nodes, os.PathLike | io.IOBase | File):
-        file = nodes if isinstance(nodes, File) else File(nodes)
-        with file.blamed():
-            return _nodes_in(file, known)
-    if isinstance(nodes, pl.DataFrame):
-        nodes = _node_column(nodes)
-    elif hasattr(nodes, "columns") and hasattr(nodes, "iloc"):
-        nodes = nodes.iloc[:, _node_place(list(nodes.columns))]
-    labels = as_labels(
-        nodes if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes], distinct
-    )
-    if labels.has_nulls():
-        raise ArgumentError("a list of nodes has a missing value")
-    return labels
+def marks_in(known: pl.Series | None) -> str:
+    if known is None or known.dtype != pl.String or forked():
+        return ""
+    return "".join(mark for mark in "#%" if known.str.starts_with(mark).any())
 
 
-def _nodes_in(file: File, known: pl.Series | None) -> pl.Series:
-    format = _table_format(file, Options())
-    if format in FRAME_FORMATS:
-        with unpacking(f"the {FRAME_FORMATS[format]} file"):
-            labels = as_labels(_node_column(scan_frame(file, format).collect())).drop_nulls()
-        return labels_in(labels).drop_nulls() if labels.dtype == pl.String else labels
-    table = _table(file, format, Options(), least_width=1)
-    names = table.layout.names
-    if names and known is not None and (known.cast(pl.String) == names[0]).any():
-        table, names = _table(file, format, Options(header=False), least_width=1), None
-    rows = table.layout.rows
-    if not names and len(rows) == 1:  # a list on one line
-        return labels_in(pl.Series(rows[0].cells), unescape=True).drop_nulls()
-    blocks = [columns[0] for columns, _ in table.label_blocks([_node_place(names or [])])]
-    return as_labels(joined(blocks or [as_labels([])])[0])
-
-
-def _node_place(names: list[Any]) -> int:
-    keys = list(map(folded, names))
-    usual = (place for place, key in enumerate(keys) if NODE_NAMES.fullmatch(key))
-    return next(usual, int(len(keys) > 1 and keys[0] in ROW_NUMBER_NAMES))
-
-
-def _node_column(frame: pl.DataFrame) -> pl.Series:
-    return frame.to_series(_node_place(frame.columns))
-
-
-def _table_format(file: File, options: Options) -> str:
+def table_format(file: File, options: Options) -> str:
     refuse_after_fork("read a list or a table of pairs")
     format = format_of(file, options)
     if format in (*READERS, "nodesim") and format != "konect":
@@ -137,8 +109,10 @@ def _table_format(file: File, options: Options) -> str:
     return format
 
 
-def _table(file: File, format: str, options: Options, least_width: int) -> Table:
+def open_table(
+    file: File, format: str, options: Options, least_width: int
+) -> tuple[Table, list[str]]:
     if format == "xlsx":
-        text, options, _ = sheet_as_text(file, options, least_width)
-        return Table(text, options, least_width, in_sheet=True)
-    return Table(file.lines(options.encoding), options, least_width)
+        text, options, notes = sheet_as_text(file, options, least_width)
+        return Table(text, options, least_width, in_sheet=True), notes
+    return Table(file.lines(options.encoding), options, least_width), []

@@ -15,7 +15,7 @@ from nodesim.arrays import Floats, Ids
 from nodesim.errors import InputError, quoted
 from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
 from nodesim.io.cells import weights_in
-from nodesim.io.columns import declared_arcs, named_ends, pick_columns
+from nodesim.io.columns import counts_up, declared_arcs, may_number_rows, named_ends, pick_columns
 from nodesim.io.edges import Edges, Options, unused_weights
 from nodesim.io.matrices import (
     from_dense,
@@ -96,7 +96,7 @@ def _from_array(array: np.ndarray, options: Options, distinct: bool) -> Edges:
     if array.shape[1] != 2 + options.weighted and (array.shape[1] != 3 or len(array) == 3):
         raise InputError(
             f"an array of edges is N×2 or 2×N, or N×3 with weights, and this has the shape "
-            f'{array.shape}; for an adjacency matrix, pass format="matrix"'
+            f'{array.shape}; load reads an adjacency matrix with format="matrix"'
         )
     numeric = [array.dtype.kind in "iuf"] * 2 + [True] * (array.shape[1] - 2)
     return _from_columns("array", None, numeric, lambda place: array[:, place], options, distinct)
@@ -125,7 +125,8 @@ def _from_columns(
             if is_square or options.format == "matrix":
                 values = np.column_stack([_weights(column(place)) for place in others])
                 return from_dense(values, row_names, top, options)
-    picked = pick_columns(names, numeric, [], options)
+    numbers_rows = may_number_rows(names or []) and counts_up(list(map(str, column(0)[:200])))
+    picked = pick_columns(names, numeric, [0] * numbers_rows, options)
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
     arcs = None if picked.kind is None else declared_arcs(as_labels(column(picked.kind), False))
@@ -163,6 +164,11 @@ def _weights(values: Any) -> Floats:
 def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
     if pairs and isinstance(pairs[0], dict):
         return from_frame(pl.DataFrame(pairs, strict=False), options, "records", distinct)
+    if len(pairs) == 2 and all(hasattr(end, "__array__") and np.ndim(end) == 1 for end in pairs):
+        lengths = set(map(len, pairs))  # two arrays that are too long for edges are the two ends
+        if len(lengths) == 1 and lengths.pop() > 2 + options.weighted:
+            numeric = [np.asarray(end).dtype.kind in "iuf" for end in pairs]
+            return _from_columns("arrays", None, numeric, pairs.__getitem__, options, distinct)
     kinds = set(map(type, pairs))
     sized = all(
         hasattr(kind, "__len__") and not issubclass(kind, str | bytes | Mapping) for kind in kinds
@@ -175,7 +181,9 @@ def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
             or not hasattr(p, "__len__")
             or len(p) not in (2, 3)
         )
-        raise InputError(f"{quoted(odd)} is not a pair of nodes; give a list such as [(u, v), ...]")
+        raise InputError(
+            f"{quoted(odd)} is not a pair of nodes; give [(u, v), ...], or zip two lists"
+        )
     if not all(hasattr(kind, "__getitem__") for kind in kinds):
         pairs = list(map(tuple, pairs))
     sources, targets = list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))

@@ -8,13 +8,12 @@ import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError, quoted
-from nodesim.io.cells import weights_in
+from nodesim.io.cells import DOTTED, weights_in
 from nodesim.io.columns import declared_arcs
 from nodesim.io.delimited import Table, joined
 from nodesim.io.edges import Edges, Options
 from nodesim.io.grids import matrix_kind, read_matrix
 from nodesim.io.layout import Layout
-from nodesim.report import counted
 
 
 def read_table(text: Iterator[bytes], options: Options, format: str = "table") -> Edges:
@@ -38,9 +37,14 @@ def read_table(text: Iterator[bytes], options: Options, format: str = "table") -
     labels = [*table.layout.column(picked.source), *table.layout.column(picked.target)]
     if odd := next(filter(re.compile(r"[0-9]+(\.0|e\+[0-9]+)").fullmatch, labels), None):
         notes.append(f"labels such as {quoted(odd)} are text: 2.0 and 2 would be two nodes")
-    if table.comment_lines:
-        skipped = counted(table.comment_lines, "comment line")
-        notes.append(f'skipped {skipped} among the rows; comments="" reads them')
+    notes += table.late_notes()
+    if picked.weight is not None and options.decimal is None:
+        cells = table.layout.column(picked.weight)
+        if place := next((row + 1 for row, cell in enumerate(cells) if "," in cell), None):
+            weight = np.concatenate(weights[:2])[place - 1 : place]
+            notes += [
+                f"read {quoted(cells[place - 1])} as {w:g}; decimal= overrides" for w in weight
+            ]
     edges = Edges(
         format,
         joined(sources, targets),
@@ -83,4 +87,12 @@ def _decimal_mark(layout: Layout, place: int | None) -> str | None:
     if place is None or layout.dialect.sep != ";":
         return None
     cells = layout.column(place)
+    dotted = [row for row, cell in enumerate(cells) if "." in cell]
+    thousands = all(re.fullmatch(DOTTED, cells[row]) for row in dotted)
+    if 0 < len(dotted) < len(cells) and thousands and "," not in "".join(cells):
+        raise InputError(
+            f"the dot in {quoted(cells[dotted[0]])} may mark decimals or thousands; "
+            'say which with decimal="." or decimal=","',
+            layout.rows[dotted[0]].line,
+        )
     return "," if any("," in cell for cell in cells) and not any("." in c for c in cells) else None

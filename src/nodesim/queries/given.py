@@ -55,7 +55,7 @@ def score(
             "in a bipartite graph l3 and pa score pairs across the sides, and the other measures "
             "pairs within one; ask for the two kinds separately"
         )
-    source = pairs if isinstance(pairs, PairSource) else PairSource(pairs)
+    source = PairSource.on(graph.labels, pairs)
 
     def chunks() -> Iterator[Ends]:
         work, any_yet = pair_work(scorers), False

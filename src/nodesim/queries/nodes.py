@@ -6,7 +6,7 @@ import numpy as np
 
 from nodesim.arrays import Ids
 from nodesim.graph import Graph
-from nodesim.io.lookups import read_nodes
+from nodesim.io.node_lists import read_nodes
 
 
 def numbers_of(graph: Graph, nodes: Any, side: str | None, repeats: bool = False) -> Ids:

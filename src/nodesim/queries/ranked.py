@@ -47,7 +47,7 @@ def similar(
         k: The targets for each source; 10 if none of `k`, `top` and `min_score` is given.
         top: The best pairs overall, in place of `k`.
         min_score: The lowest score to list; alone, or with `k` or `top`.
-        nodes, among: Limit the sources and the targets: labels, or a `Path` to a list.
+        nodes, among: Limit the sources and the targets: labels, or the path of a list.
         explain: Add `shared_count`, and `shared`: up to five neighbours that add most.
         other: Another network to find counterparts in, by `relative_entropy`.
         direction: In a directed graph, "out" (the default), "in" or "path".

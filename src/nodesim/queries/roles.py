@@ -80,7 +80,7 @@ def roles(
 
         if whole_number("classes", classes) > len(groups):
             raise ArgumentError(
-                f"classes is {classes}, and the nodes have only {len(groups)} different profiles"
+                f"classes is {classes}, more than the number of different profiles, {len(groups)}"
             )
         kinds, exemplars = classify(held, groups, repeats[groups], classes, seed)
         kinds, first_of = kinds[group_at[numbers]], _first_places(group_at[numbers])
