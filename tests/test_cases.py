@@ -156,3 +156,12 @@ def test_k_too_large():
     g = [(1, 2), (2, 3), (3, 4), (4, 5)]
     assert nodesim.similar(g, k=100, nodes=[3])["target"].to_list() == [1, 5]
     assert len(nodesim.similar(g, "relative_entropy", k=10**30)) == 20
+
+
+def test_cosines_of_weights_far_apart():
+    apart = [("a", "x", 1e60), ("a", "z", 1e-60), ("b", "y", 1e60), ("b", "z", 1e-60)]
+    best = nodesim.similar(nodesim.load(apart, weight=True), "cosine", nodes=["a"])
+    assert best["score"].to_list() == pytest.approx([1e-240], rel=1e-12, abs=0)
+    hub = [("hub", f"leaf{n}", 1) for n in range(600)] + [("u", "hub", 1e-45), ("u", "x", 1e45)]
+    best = nodesim.similar(nodesim.load(hub, weight=True), "cosine", k=1).filter(source="u")
+    assert best["score"].to_list() == pytest.approx([1e-90], rel=1e-12, abs=0)

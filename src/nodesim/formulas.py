@@ -19,6 +19,7 @@ SUM, SORENSEN, JACCARD, COSINE, SALTON, OVER_MIN, OVER_MAX, OVER_PRODUCT, PRODUC
     1 << place for place in range(9)
 )
 TINY = 1e-300  # below any size but 0; dividing by it in place of 0 takes no branch
+LIFT = 2.0**400  # keeps the square of the least sum from underflow, and changes no bit
 
 
 def finish(step: int, total: float, a: float, b: float) -> float:
@@ -38,7 +39,8 @@ def finish(step: int, total: float, a: float, b: float) -> float:
     if step & OVER_PRODUCT:
         return total / max(a * b, TINY)
     # One root of one quotient, so that cosines that are equal on paper are equal in floats.
-    cosine = math.sqrt(total * total / max(a * b, TINY))
+    lifted = total * LIFT
+    cosine = math.sqrt(lifted * lifted / max(a * b, TINY)) / LIFT
     return 2 * cosine if step & SALTON else cosine
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from nodesim.formulas import MEASURES
 from nodesim.io.writers import write_delimited
 from nodesim.text import printable
 
@@ -38,9 +39,9 @@ def _show(frame: pl.DataFrame) -> None:
 
     console = Console(highlight=False)
     shown = frame[:SHOWN_ROWS, :SHOWN_COLUMNS]
-    # Text may fold, but a number that is cut in two reads as two. Columns that cannot fit go.
-    widths = [_least_width(column) + 2 for column in shown]
-    shown = shown[:, : max(sum(end <= console.width + 2 for end in accumulate(widths)), 2)]
+    if _fitting(shown, console.width) < shown.width and shown.columns[0] == "source":
+        shown = shown.rename({m.name: m.alias for m in MEASURES if m.alias}, strict=False)
+    shown = shown[:, : max(_fitting(shown, console.width), 2)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, dtype in shown.schema.items():
         title, is_number = Text(printable(name, CELL_WIDTH)), dtype.is_numeric()
@@ -53,6 +54,11 @@ def _show(frame: pl.DataFrame) -> None:
         console.print("… there is more; -o FILE or a pipe gets all of it", style="dim")
     elif frame.is_empty():
         console.print("no rows", style="dim")
+
+
+def _fitting(frame: pl.DataFrame, room: int) -> int:
+    """The columns that fit. Text may fold, but a number that is cut in two reads as two."""
+    return sum(end <= room + 2 for end in accumulate(_least_width(c) + 2 for c in frame))
 
 
 def _least_width(column: pl.Series) -> int:

@@ -47,9 +47,7 @@ def _comparison(operator: str, lanes: int = LANES) -> Any:
     def typed(context: Any, array: Any, start: Any, value: Any) -> Any:
         def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
             same = _repeated(builder, args[2], lanes)
-            address = builder.bitcast(
-                _address(target, builder, array, args), same.type.as_pointer()
-            )
+            address = _vector_at(target, builder, array, args, same.type)
             is_float = isinstance(array.dtype, types.Float)
             compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
             flags = compare(operator, builder.load(address, align=1), same)
@@ -70,7 +68,7 @@ def add_at_bits(context: Any, array: Any, start: Any, bits: Any, value: Any) -> 
 
     def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
         same = _repeated(builder, args[3], WIDE)
-        address = builder.bitcast(_address(target, builder, array, args), same.type.as_pointer())
+        address = _vector_at(target, builder, array, args, same.type)
         flags = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), WIDE))
         add = builder.fadd if isinstance(array.dtype, types.Float) else builder.add
         before = builder.load(address, align=1)
@@ -89,7 +87,7 @@ def insert_lane(context: Any, array: Any, start: Any, before: Any, value: Any) -
 
     def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
         same, bits = _repeated(builder, args[3], LANES), builder.trunc(args[2], ir.IntType(LANES))
-        address = builder.bitcast(_address(target, builder, array, args), same.type.as_pointer())
+        address = _vector_at(target, builder, array, args, same.type)
         old, flags = builder.load(address, align=1), ir.VectorType(ir.IntType(1), LANES)
         onwards = ir.VectorType(cgutils.int32_t, LANES)([LANES, *range(LANES - 1)])
         pushed = builder.select(builder.bitcast(bits, flags), same, old)
@@ -134,6 +132,15 @@ def keep_rolled(context: Any) -> Any:
 
 def _address(target: Any, builder: Any, array: Any, args: Any) -> Any:
     return builder.gep(target.make_array(array)(target, builder, args[0]).data, [args[1]])
+
+
+def _vector_at(target: Any, builder: Any, array: Any, args: Any, kind: Any) -> Any:
+    if target.enable_boundscheck:
+        length = target.make_array(array)(target, builder, args[0]).nitems
+        last = builder.add(args[1], args[1].type(kind.count - 1))
+        for index in (args[1], last):
+            cgutils.do_boundscheck(target, builder, index, length)
+    return builder.bitcast(_address(target, builder, array, args), kind.as_pointer())
 
 
 def _repeated(builder: Any, value: Any, lanes: int) -> Any:
