@@ -29,12 +29,11 @@ def share(a: float, b: float, dot: bool) -> float:
 @helper
 def lower_bound(ordered: Ids | Floats, start: int, stop: int, value: float) -> int:
     """The first place in ordered[start:stop] that holds at least `value`."""
-    while start < stop:
-        middle = (start + stop) >> 1
-        if ordered[middle] < value:
-            start = middle + 1
-        else:
-            stop = middle
+    count = stop - start
+    while count:  # arithmetic in place of a branch, which would go wrong half the time
+        half = count >> 1
+        start += (count - half) * (ordered[np.uint64(start + half)] < value)
+        count = half
     return start
 
 

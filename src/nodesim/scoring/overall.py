@@ -87,7 +87,9 @@ class Gathering(Task[tuple[Ids, Floor], Pairs]):
         finder = Finder(self.search, self.top and min(max(self.top, LEAST_PIECE), BATCH))
 
         def gather(chunk: tuple[Ids, Floor]) -> Pairs:
-            sources, finder.floor = chunk
+            sources, floor = chunk
+            # Chunks leave early, so this thread's last floor is often the higher.
+            finder.floor = min(floor, finder.floor, key=lambda f: (-f.score, f.better, f.other))
             if self.top is None:
                 return Pairs.joined([Pairs.of(found) for found in finder.pieces(sources)])
             board = Leaderboard(self.top, finder.floor)

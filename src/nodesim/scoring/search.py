@@ -88,7 +88,8 @@ class Search:
 
     @cached_property
     def engine(self) -> Engine:
-        selective = self.room < self.n_targets or self.min_score is not None
+        overall = self.k is not None and not self.ranked  # its floor rises, however large k is
+        selective = overall or self.room < self.n_targets or self.min_score is not None
         pruning = selective and self.n_sources > FEW_SOURCES
         return ENGINES[self.scorer.measure.family](self.scorer, self.among, pruning)
 
