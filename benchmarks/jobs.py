@@ -31,7 +31,7 @@ def job(title, beside, least, mean=None):
 
 def ours(query, g, *args, **options):
     """Each run gets a graph that has worked nothing out yet, so that its indexes are timed too."""
-    return timed(lambda: query(replace(g), *args, threads=peers.THREADS, **options), least_runs=2)
+    return timed(lambda: query(replace(g), *args, threads=peers.THREADS, **options))
 
 
 def agree(mine, theirs):

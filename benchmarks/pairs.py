@@ -42,7 +42,7 @@ def pairs(chosen):
     for name in chosen:
         a = peers.adjacency(graph(name))
         loaded = peers.graphblas_matrix(a), np.maximum(np.diff(a.indptr), 1)
-        theirs = timed(partial(peers.masked_product, *loaded, *shuffled_pairs(name)), least_runs=2)
+        theirs = timed(partial(peers.masked_product, *loaded, *shuffled_pairs(name)))
         mine = ours(nodesim.score, graph(name), labelled_pairs(name), "ra")
         agree(mine.result["resource_allocation"], theirs.result["score"])
         yield Row("ra", name, mine, theirs)

@@ -1,8 +1,10 @@
 """Jobs that start from a file: reading, and whole commands."""
 
+import compileall
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from functools import cache, partial
 from pathlib import Path
@@ -26,7 +28,7 @@ def edge_file(prefix):
     edges.select((prefix + pl.col(c)).alias(c) for c in edges.columns).write_csv(
         path, separator=" ", include_header=False
     )
-    return str(path), timed(partial(nodesim.load, path), least_runs=2)
+    return str(path), timed(partial(nodesim.load, path))
 
 
 @cache
@@ -75,6 +77,9 @@ def command(*arguments, cache="cache"):
 
 @cache
 def karate_command():
+    # As pip leaves them. Without their bytecode, imports take three times as long on both sides.
+    for folder in (sysconfig.get_path("purelib"), Path(nodesim.__file__).parent):
+        compileall.compile_dir(folder, quiet=2)
     path, script = Path(scratch().name, "karate.csv"), Path(scratch().name, "baseline.py")
     graph("karate").edges().write_csv(path)
     script.write_text(BASELINE)

@@ -27,8 +27,8 @@ class Row(NamedTuple):
         return self.theirs.seconds / self.ours.seconds
 
 
-def timed(call, least_runs=1):
-    """The best of as many runs as fit in a second."""
+def timed(call, least_runs=2):
+    """The best of as many runs as fit in a second. A first run alone pays for fresh memory."""
     gc.collect()
     before, times, peak = _reset_peak(), [], None
     while len(times) < least_runs or (sum(times) < ENOUGH_SECONDS and len(times) < MOST_RUNS):
@@ -37,7 +37,7 @@ def timed(call, least_runs=1):
         result = call()
         times.append(time.perf_counter() - start)
         if len(times) == 1 and before is not None:
-            peak = _status("VmHWM") - before
+            peak = max(_status("VmHWM") - before, 0)
         if times[0] > LONG_SECONDS:
             break
     return Timing(min(times), peak, result)

@@ -34,6 +34,7 @@ def shortcuts(monkeypatch):
     for name, value in {
         "scoring.hubs.HUB_LENGTH": 2,
         "scoring.engines.NARROW_FROM": 0,
+        "scoring.engines.FEW_PATHS": -1,
         "scoring.hubs.LEAVES": 1,
         "scoring.hubs.WORD": 3,
         "scoring.search.FEW_SOURCES": 0,

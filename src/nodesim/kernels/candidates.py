@@ -22,7 +22,16 @@ from nodesim.kernels.machine import (
     lowest_bit,
     signed,
 )
-from nodesim.kernels.selection import BAR_NODE, Rows, Rules, first_bits, keep_marked, offer_all
+from nodesim.kernels.selection import (
+    BAR_NODE,
+    Rows,
+    Rules,
+    beats,
+    first_bits,
+    keep_marked,
+    offer,
+    offer_all,
+)
 from nodesim.kernels.sweep import Sweep, sweep_sums
 from nodesim.kernels.walk import Walk
 
@@ -48,8 +57,8 @@ class Scratch(NamedTuple):
 @helper
 def offer_met(
     walk: Walk,
-    hubs: Hubs,
-    sweep: Sweep,
+    hubs: Hubs | None,
+    sweep: Sweep | None,
     source: Source,
     sums: SumsOut,
     scratch: Scratch,
@@ -74,7 +83,7 @@ def offer_met(
             hopeless = _hopeless(walk, source, bar, hopeless, 0.0)
             kept = _take_hopeful(sums, scratch.met[first:], count, hopeless, targets, scores)
             first += count
-        else:
+        elif sweep is not None:
             while node < swept and kept < enough:
                 band += node == sweep.band_ends[band]
                 hopeless = _hopeless(walk, source, bar, hopeless, sweep.least_sizes[band])
@@ -84,8 +93,13 @@ def offer_met(
                 node, kept = sweep_sums(sums, node, stop, hopeless, targets, scores, kept, enough)
         if kept:
             kept = _finish_block(walk, hubs, source, scratch, kept, bar)
-            last = not source.mask
-            offer_all(rules, rows, source.node, targets, scores, kept, scratch.lanes, last)
+            if hubs is not None:
+                last = not source.mask
+                offer_all(rules, rows, source.node, targets, scores, kept, scratch.lanes, last)
+            else:
+                for i in range(kept):
+                    if beats(rows, scores[i], targets[i]):
+                        offer(rules, rows, source.node, targets[i], scores[i])
 
 
 @helper
@@ -106,20 +120,21 @@ def _take_hopeful(
 
 @helper
 def _finish_block(
-    walk: Walk, hubs: Hubs, source: Source, scratch: Scratch, count: int, bar: float
+    walk: Walk, hubs: Hubs | None, source: Source, scratch: Scratch, count: int, bar: float
 ) -> int:
     """Turn sums into scores, with what the hubs add, and count those that are left."""
     targets, scores, sizes, totals = scratch.targets, scratch.scores, scratch.sizes, scratch.totals
     for i in range(count if walk.step != SUM else 0):
         keep_rolled()
         sizes[i] = walk.target_sizes[targets[i]]
-    for i in range(count if source.mask else 0):
-        keep_rolled()
-        totals[i] = scores[i]
-        scores[i] += count_bits(hubs.masks[targets[i]] & source.mask) * source.from_one
+    if hubs is not None:
+        for i in range(count if source.mask else 0):
+            keep_rolled()
+            totals[i] = scores[i]
+            scores[i] += count_bits(hubs.masks[targets[i]] & source.mask) * source.from_one
     if walk.step != SUM:
         _finish_all(walk.step, scores, source.size, sizes, count)
-    if hubs.counting or not source.mask:
+    if hubs is None or hubs.counting or not source.mask:
         return count
 
     # Those were only bounds.

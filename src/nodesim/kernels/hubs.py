@@ -56,19 +56,20 @@ def without_hubs(source: Source, start: int) -> Source:
 
 @helper
 def open_source(
-    walk: Walk, hubs: Hubs, u: int, limit: int, weights: FloatsOut, factors: FloatsOut
+    walk: Walk, hubs: Hubs | None, u: int, limit: int, weights: FloatsOut, factors: FloatsOut
 ) -> Source:
     first = walk.first
     split, stop = first.offsets[u], first.offsets[u + 1]
     mask, from_hubs, from_one = np.uint64(0), 0.0, 0.0
-    if stop - split == 1 and _has_runs(hubs, first.ids[split]):
-        split = stop  # a leaf's one list needs no bits, so any long list will do
-    while split < stop and first.ids[split] < hubs.cutoff:
-        z, most = first.ids[split], _most_from(walk, hubs, split)
-        bit = highest_bit(hubs.bits[z])
-        weights[bit], factors[bit] = weight_at(first, split), walk.factors[z]
-        mask, from_hubs, from_one = mask | hubs.bits[z], from_hubs + most, max(from_one, most)
-        split += 1
+    if hubs is not None:
+        if stop - split == 1 and _has_runs(hubs, first.ids[split]):
+            split = stop  # a leaf's one list needs no bits, so any long list will do
+        while split < stop and first.ids[split] < hubs.cutoff:
+            z, most = first.ids[split], _most_from(walk, hubs, split)
+            bit = highest_bit(hubs.bits[z])
+            weights[bit], factors[bit] = weight_at(first, split), walk.factors[z]
+            mask, from_hubs, from_one = mask | hubs.bits[z], from_hubs + most, max(from_one, most)
+            split += 1
     size = walk.source_sizes[u]
     return Source(u, size, limit, split, mask, from_hubs, from_one, weights, factors)
 

@@ -22,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _CHECKED = bool(os.environ.get("NUMBA_BOUNDSCHECK", "").strip("0"))
 # Without Numba's runtime, passing or slicing an array costs no atomic reference count.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": _CHECKED, "no_cfunc_wrapper": True}
-_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean, None: numba.none}
 _compiling = threading.Lock()
 
 if hasattr(os, "register_at_fork"):  # a child must not inherit a compilation half done
@@ -65,11 +65,12 @@ def view_helper(function: Function) -> Function:
 def kernel(function: Function, **chosen: Any) -> Function:
     """Compile a function on first use, for the one signature that its annotations give.
 
-    Where one allows two types, `chosen` says which. Each choice is a kernel of its own.
+    Where one allows two types, `chosen` says which. Each choice is a kernel of its own, and
+    what stands under `if argument is not None` is compiled only where that holds.
     """
     hints = typing.get_type_hints(function, include_extras=True) | chosen
     hints.pop("return")
-    name = "_".join([function.__name__, *(hint.__metadata__[0] for hint in chosen.values())])
+    name = "_".join([function.__name__, *map(_name_of, chosen.values())])
     compiled: list[Callable[..., Any]] = []
     arrays = [path for place, hint in enumerate(hints.values()) for path in _arrays(hint, (place,))]
 
@@ -112,6 +113,10 @@ def _digest() -> str:
     here = Path(__file__).parent
     files = [*sorted(here.glob("*.py")), here.parent / "arrays.py", here.parent / "formulas.py"]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _name_of(hint: Any) -> str:
+    return hint.__metadata__[0] if hasattr(hint, "__metadata__") else getattr(hint, "__name__", "")
 
 
 def _fields(record: Any) -> list[Any]:

@@ -22,8 +22,8 @@ HUB_GAIN = 3  # 1 and 8 measured no faster
 
 def _search(
     walk: Walk,
-    hubs: Hubs,
-    sweep: Sweep,
+    hubs: Hubs | None,
+    sweep: Sweep | None,
     sums: SumsOut,
     scratch: Scratch,
     rules: Rules,
@@ -46,22 +46,25 @@ def _search(
         start, stop = walk.first.offsets[u], walk.first.offsets[u + ONE]
         if source.split < stop:
             paths, swept = count_paths(walk, source.split, stop), 0
-            if paths > limit * sweep.cost + FIRST_BLOCK:
+            if sweep is not None and paths > limit * sweep.cost + FIRST_BLOCK:
                 if _cost(walk, sweep, start, source.split) < HUB_GAIN * paths:
                     source = without_hubs(source, start)
                 paths, swept = FIRST_BLOCK, limit  # a few paths are still followed, to set the bar
             noted = add_paths(walk, sweep, sums, scratch.met, source.split, stop, limit, paths)
             offer_met(walk, hubs, sweep, source, sums, scratch, rules, rows, noted, swept)
-        for entry in range(source.split - 1, start - 1, -1):
-            scan_hub(walk, hubs, source, rules, rows, entry)
+        if hubs is not None:
+            for entry in range(source.split - 1, start - 1, -1):
+                scan_hub(walk, hubs, source, rules, rows, entry)
         counts[i] = end(rules, rows)
     return len(sources)
 
 
+# A small graph needs no shortcuts, and its search compiles in half the time.
+plain_search = kernel(_search, hubs=None, sweep=None, sums=FloatsOut)
 # By the type of the sums. Counts take a quarter of the cache, and of the time to sweep.
 SEARCHES = {
-    np.dtype(np.float64): kernel(_search, sums=FloatsOut),
-    np.dtype(np.uint16): kernel(_search, sums=CountsOut),
+    np.dtype(np.float64): kernel(_search, hubs=Hubs, sweep=Sweep, sums=FloatsOut),
+    np.dtype(np.uint16): kernel(_search, hubs=Hubs, sweep=Sweep, sums=CountsOut),
 }
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import Adjacency, Flags, Floats, FloatsOut, Ids, IdsOut, Ints, Words
-from nodesim.kernels.hashing import mixed
+from nodesim.arrays import Adjacency, Flags, Floats, FloatsOut, Ids, IdsOut, Ints, Words, WordsOut
+from nodesim.kernels.hashing import AHEAD, mixed
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.lists import neighbours
-from nodesim.kernels.machine import signed
+from nodesim.kernels.machine import prefetch, signed
 
 
 class Profiles(NamedTuple):
@@ -39,13 +39,15 @@ def similarity(ours: Profiles, a: int, theirs: Profiles, b: int, limit: float) -
 
 
 @kernel
-def list_sizes(lists: Adjacency, sizes: Floats, reduce: bool, values: FloatsOut) -> None:
+def list_sizes(
+    lists: Adjacency, sizes: Floats, reduce: bool, values: FloatsOut, first: int, stop: int
+) -> None:
     """Write each node's size among those of its neighbours, whose lists run from large to small.
 
     With `reduce`, sizes are integers and are divided by their greatest common divisor, so that
     equal profiles have equal values.
     """
-    for u in range(len(sizes)):
+    for u in range(first, min(stop, len(sizes))):
         listed = neighbours(lists, u)
         row = values[lists.offsets[u] + u :][: len(listed) + 1]
         for place in range(len(listed)):
@@ -71,17 +73,29 @@ def _put_in_order(row: FloatsOut, count: int, value: float) -> None:
 
 
 @kernel
-def first_equal_rows(offsets: Ints, words: Words, slots: IdsOut, firsts: IdsOut) -> None:
+def digest_rows(offsets: Ints, words: Words, digests: WordsOut) -> None:
+    for row in range(len(digests)):
+        digest = np.uint64(0)
+        for word in words[offsets[row] : offsets[row + 1]]:
+            digest = mixed(digest + word)
+        digests[row] = digest >> np.uint64(8)
+
+
+@kernel
+def first_equal_rows(
+    offsets: Ints, words: Words, digests: Words, slots: IdsOut, firsts: IdsOut
+) -> None:
     """For each row, the first row that equals it. `slots` is a hash table, all 0."""
     last = len(slots) - 1
     for row in range(len(firsts)):
-        own, digest = words[offsets[row] : offsets[row + 1]], np.uint64(0)
-        for word in own:
-            digest = mixed(digest + word)
-        slot = signed(digest >> np.uint64(8)) & last
-        while slots[slot] and not _equal(
-            own, words[offsets[slots[slot] - 1] : offsets[slots[slot]]]
-        ):
+        prefetch(slots, signed(digests[min(row + AHEAD, len(firsts) - 1)]) & last)
+        own, slot = words[offsets[row] : offsets[row + 1]], signed(digests[row]) & last
+        while slots[slot]:
+            other = slots[slot] - 1
+            if digests[other] == digests[row] and _equal(
+                own, words[offsets[other] : offsets[other + 1]]
+            ):
+                break
             slot = (slot + 1) & last
         if not slots[slot]:
             slots[slot] = row + 1

@@ -56,7 +56,7 @@ def count_paths(walk: Walk, start: int, stop: int) -> int:
 @helper
 def add_paths(
     walk: Walk,
-    sweep: Sweep,
+    sweep: Sweep | None,
     sums: SumsOut,
     met: IdsOut,
     start: int,
@@ -73,7 +73,7 @@ def add_paths(
     for entry in range(stop - 1, start - 1, -1):
         z, noting = walk.first.ids[np.uint64(entry)], noted < np.uint64(wanted)
         factor: Any = sums.dtype.type(walk.factors[z])
-        if not noting and has_row(sweep, z):
+        if sweep is not None and not noting and has_row(sweep, z):
             add_row(sweep, z, factor, limit, sums)
             continue
         low, high = second.offsets[z], second.offsets[z + ONE]

@@ -32,6 +32,7 @@ T = TypeVar("T")
 Kernel = Callable[[Rules, Rows, Ids, IntsOut], int]
 
 NARROW_FROM = 50_000  # entries; a smaller graph takes milliseconds, and one kernel serves it
+FEW_PATHS = 50_000  # take under a millisecond without any shortcut
 SHORT_LISTS = 32  # up to this length, the longest list is a good enough guess for all
 ENTROPY_WORK = 20_000  # a search of the tree took 2 to 60 µs on the benchmark's graphs
 
@@ -80,7 +81,8 @@ class OverlapEngine(Engine):
         narrow = len(first.ids) > NARROW_FROM and scorer.counting
         self.kind = np.dtype(np.uint16 if narrow and _most_shared(scorer) <= MOST_COUNT else float)
         self.hubs, self.sweep = hubs.NO_HUBS, sweep.plain_sweep(scorer.graph.n_nodes, self.kind)
-        if pruning:
+        self.plain = len(first.ids) <= FEW_PATHS and _most_paths(scorer) <= FEW_PATHS
+        if pruning and not self.plain:
             key = (step == SUM, term, self.kind)
             self.hubs = self._index(("hubs", *key), lambda: hubs.index_hubs(scorer, self.walk))
             self.sweep = self._index(
@@ -89,8 +91,9 @@ class OverlapEngine(Engine):
 
     def kernel(self) -> Kernel:
         count, block = self.scorer.graph.n_nodes, candidates.BLOCK + 2 * WIDE
+        ends = len(self.walk.second.ids) if self.plain else count
         scratch = candidates.Scratch(
-            np.empty(count + 2 * candidates.FIRST_BLOCK, np.uint32),
+            np.empty(ends + 2 * candidates.FIRST_BLOCK, np.uint32),
             np.empty(block, np.uint32),
             np.ones(block),
             np.ones(block),
@@ -100,6 +103,8 @@ class OverlapEngine(Engine):
             np.empty(hubs.WORD),
         )
         sums = sweep.new_sums(count, self.kind)
+        if self.plain:
+            return partial(overlap.plain_search, self.walk, None, None, sums, scratch)
         return partial(overlap.SEARCHES[self.kind], self.walk, self.hubs, self.sweep, sums, scratch)
 
     def work(self, sources: Ids, k: int) -> Floats | float:
@@ -204,6 +209,13 @@ ENGINES: dict[str, type[Engine]] = {
 
 def _most_shared(scorer: Scorer) -> float:
     return scorer.graph.derived(("most shared", scorer.direction), scorer.sizes()[0].max)
+
+
+def _most_paths(scorer: Scorer) -> float:
+    first, second, _ = scorer.lists()
+    return scorer.graph.derived(
+        ("paths", scorer.direction), lambda: second.degrees()[first.ids].sum()
+    )
 
 
 def spread(lists: Adjacency, values: Floats, nodes: Ids) -> Floats:

@@ -1,10 +1,12 @@
 """A graph's profiles, each distinct one held once."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nodesim import bulk
 from nodesim.arrays import (
     NO_WEIGHTS,
     Adjacency,
@@ -25,6 +27,7 @@ from nodesim.kernels.weights import sizes as weight_sums
 
 # Weight sums that are equal on paper differ in their last bits. Twins ignore 20 of the 52.
 NOISE_BITS = np.uint64(20)
+PIECE = 2**16  # profiles for a thread at a time: some milliseconds
 
 
 @dataclass(frozen=True)
@@ -76,13 +79,19 @@ def _profile(graph: Graph) -> Profiled:
         lists = Adjacency(lists.offsets, lists.ids[order], weights)
     offsets = lists.offsets + np.arange(graph.n_nodes + 1)
     values = np.empty(offsets[-1])
-    kernels.list_sizes(lists, sizes, not graph.weighted, values)
+    listing = partial(kernels.list_sizes, lists, sizes, not graph.weighted, values)
+    bulk.in_pieces(lambda nodes: listing(nodes.start, nodes.stop), graph.n_nodes, PIECE)
     firsts, group_of = _group(offsets, values.view(np.uint64))
     distinct = offsets_of(np.diff(offsets)[firsts])
     shares = np.empty(distinct[-1])
-    kernels.normalise(offsets, values, firsts, shares)
-    del values
-    return Profiled(lists, sizes, group_of, Profiles(distinct, shares, np.log(shares)))
+
+    def normalise(rows: slice) -> None:
+        kernels.normalise(offsets, values, firsts[rows], shares[distinct[rows.start] :])
+
+    bulk.in_pieces(normalise, len(firsts), PIECE)
+    logs = values[: len(shares)] if 2 * len(shares) > len(values) else np.empty(len(shares))
+    bulk.in_pieces(lambda piece: np.log(shares[piece], out=logs[piece]), len(shares))
+    return Profiled(lists, sizes, group_of, Profiles(distinct, shares, logs))
 
 
 def _undirected(graph: Graph) -> Adjacency:
@@ -104,8 +113,12 @@ def _undirected(graph: Graph) -> Adjacency:
 def _group(offsets: Ints, words: NDArray) -> tuple[Ids, Ids]:
     """The first of each kind of row, and each row's kind."""
     count = len(offsets) - 1
-    equal = np.empty(count, np.uint32)
-    kernels.first_equal_rows(offsets, words, np.zeros(2 << count.bit_length(), np.uint32), equal)
+    equal, digests = np.empty(count, np.uint32), np.empty(count, np.uint64)
+    bulk.in_pieces(
+        lambda rows: kernels.digest_rows(offsets[rows.start :], words, digests[rows]), count, PIECE
+    )
+    slots = np.zeros(2 << count.bit_length(), np.uint32)
+    kernels.first_equal_rows(offsets, words, digests, slots, equal)
     is_first = equal == np.arange(count)
     kinds = np.cumsum(is_first, dtype=np.uint32) - np.uint32(1)
     return np.flatnonzero(is_first).astype(np.uint32), kinds[equal]
