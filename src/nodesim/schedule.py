@@ -74,6 +74,10 @@ class Runner:
     ) -> Generator[Result, None, None]:
         """Each chunk's result, in the order of the chunks, with few held at a time."""
         total = len(chunks) if isinstance(chunks, list) else total
+        if total is None:  # a single chunk is not worth a thread
+            first = deque(itertools.islice(rest := iter(chunks), 2))
+            total = 1 if len(first) < 2 else None
+            chunks = itertools.chain((first.popleft() for _ in range(len(first))), rest)
         if self.client is not None:
             from nodesim.cluster import submitting
 
