@@ -27,11 +27,11 @@ are timed beside the generated graphs.
 
 Both sides run in one process with two threads, from a loaded graph to a finished table, and their
 results are compared. A time is the best of the runs that fit in a second, and of at least two
-unless the first takes 20 s. Our times include
-building every index, and exclude compiling, except where a table says otherwise. Memory is the
-peak above what the process already held, so reused memory is not counted. Means are geometric. Rows
-in **bold** miss their target. On a shared virtual machine such as this one, a single ratio can move
-by a third between runs.
+unless the first takes 20 s. Our times include building every index, and exclude compiling, except
+where a table says otherwise. Memory is the peak above what the process already held, so reused
+memory is not counted. Means are geometric. Rows in **bold** miss their target. On a shared virtual
+machine such as this one, a single ratio can move by a third between runs, and by more where a job
+mostly fills fresh memory.
 """
 
 

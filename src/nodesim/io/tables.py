@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError, quoted
-from nodesim.io.cells import DOTTED, weights_in
+from nodesim.io.cells import DOTTED, numbers_in, weights_in
 from nodesim.io.columns import declared_arcs
 from nodesim.io.delimited import Table, joined
 from nodesim.io.edges import Edges, Options
@@ -39,12 +40,7 @@ def read_table(text: Iterator[bytes], options: Options, format: str = "table") -
         notes.append(f"labels such as {quoted(odd)} are text: 2.0 and 2 would be two nodes")
     notes += table.late_notes()
     if picked.weight is not None and options.decimal is None:
-        cells = table.layout.column(picked.weight)
-        if place := next((row + 1 for row, cell in enumerate(cells) if "," in cell), None):
-            weight = np.concatenate(weights[:2])[place - 1 : place]
-            notes += [
-                f"read {quoted(cells[place - 1])} as {w:g}; decimal= overrides" for w in weight
-            ]
+        notes += _note_on_commas(table.layout.column(picked.weight), decimal)
     edges = Edges(
         format,
         joined(sources, targets),
@@ -57,8 +53,17 @@ def read_table(text: Iterator[bytes], options: Options, format: str = "table") -
     return edges
 
 
+def _note_on_commas(cells: list[str], decimal: str | None) -> list[str]:
+    if (row := next((row for row, cell in enumerate(cells) if "," in cell), None)) is None:
+        return []
+    with suppress(InputError):  # what settled the mark may lie beyond this sample
+        value = numbers_in(pl.Series(cells), None, decimal)[row]
+        return [f"read {quoted(cells[row])} as {value:g}; decimal= overrides"]
+    return []
+
+
 def _look_for_counts(edges: Edges, line: int) -> None:
-    """A first row may give the numbers of nodes and edges. It goes only if it names no node."""
+    """A first row may give the numbers of nodes and edges. It goes only if it cannot be an edge."""
     ends: list[Any] = edges.ends
     nodes, count = ends[0][0], ends[1][0]
     if count != len(ends[0]) - 1 or not count:
