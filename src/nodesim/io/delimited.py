@@ -52,14 +52,15 @@ class Table:
         self, text: Iterator[bytes], options: Options, least_width: int = 2, in_sheet: bool = False
     ) -> None:
         first = next(text)
-        if options.sep is None and DOUBLE_COLONS.fullmatch(first[:2000].rpartition(b"\n")[0]):
-            options = replace(options, sep="::" if least_width > 1 else None)
+        sample = first[:2000].rpartition(b"\n")[0]
+        if options.sep is None and least_width > 1 and DOUBLE_COLONS.fullmatch(sample):
+            options = replace(options, sep="::")
         if options.sep and len(options.sep.encode()) > 1:
             wide, options = options.sep.encode(), replace(options, sep=UNIT)
             text = (block.replace(wide, UNIT.encode()) for block in itertools.chain([first], text))
             first = next(text)
         self.layout: Layout = find_layout(first, options, least_width)
-        self.options, self.comment_lines, self._unescape = options, 0, not in_sheet
+        self.options, self.comment_lines, self._in_sheet = options, 0, in_sheet
         self._integers: Sequence[int] = ()  # columns worth parsing as numbers straight away
         self._text = itertools.chain([first.split(b"\n", self.layout.start - 1)[-1]], text)
 
@@ -110,7 +111,7 @@ class Table:
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
                 columns, lines = Block(columns, lines).without(again)
             columns[: len(places)] = [
-                labels_in(text, self._unescape) for text in columns[: len(places)]
+                labels_in(text, not self._in_sheet) for text in columns[: len(places)]
             ]
             if columns[0].has_nulls():  # a row may hold nothing but spaces or quotes
                 blank = pl.all().cast(pl.String).str.strip_chars().fill_null("") == ""
@@ -121,16 +122,16 @@ class Table:
             for labels, what in zip(columns[: len(places)], ("source", "target"), strict=False):
                 if labels.has_nulls():
                     line = line_of(lines, labels.is_null().arg_true()[0])
-                    fault = "empty" if self._unescape else "empty, or an error such as #N/A"
+                    fault = "empty, or an error such as #N/A" if self._in_sheet else "empty"
                     raise InputError(f"the {what} is {fault}; fill it in or remove the row", line)
             yield Block(columns, lines)
 
     def late_notes(self) -> list[str]:
         """What is known only once the body has been read."""
+        if not self.comment_lines:
+            return []
         skipped = counted(self.comment_lines, "comment line")
-        return [f'skipped {skipped} among the rows; comments="" reads them'] * bool(
-            self.comment_lines
-        )
+        return [f'skipped {skipped} among the rows; comments="" reads them']
 
     def _regular(self, text: bytes, first: int, count: int, places: Sequence[int]) -> Block | None:
         layout, sep = self.layout, self.layout.dialect.sep

@@ -38,30 +38,26 @@ class PairSource:
         self.options = options or Options()
         self.tell = tell or (lambda note: None)  # hears the guesses about a file
         self.headless = False  # whether a file's first row was taken for a pair
+        self._told: set[str] = set()
         self.file = None
-        self._pairs, self._told = pairs, set[str]()
         if is_file_like(pairs):
             self.file = pairs if isinstance(pairs, File) else File(pairs)
+        else:
+            edges = read_object(pairs, replace(self.options, format="table"), distinct=False)
+            ends: list[Any] = edges.ends
+            self._held = ends if edges.nodes is None else [edges.nodes.gather(end) for end in ends]
 
     @classmethod
     def on(cls, known: pl.Series, pairs: Any, one_class: bool = False) -> "PairSource":
         """Pairs of a graph's nodes, whose labels tell a row from a comment."""
-        source = pairs if isinstance(pairs, PairSource) else cls(pairs)
-        marks = marks_in(known) if source.file else ""
-        source.options = replace(source.options, in_labels=marks, one_class=one_class)
-        if source.file is None:
-            edges = read_object(
-                source._pairs, replace(source.options, format="table"), distinct=False
-            )
-            ends: list[Any] = edges.ends
-            source._pairs = (
-                ends if edges.nodes is None else [edges.nodes.gather(end) for end in ends]
-            )
+        source = pairs if isinstance(pairs, cls) else cls(pairs, Options(one_class=one_class))
+        if source.file:
+            source.options = replace(source.options, in_labels=marks_in(known), one_class=one_class)
         return source
 
     def blocks(self) -> Iterator[Ends]:
         if self.file is None:
-            yield Ends(*self._pairs)
+            yield Ends(*self._held)
             return
         with self.file.blamed():
             format = table_format(self.file, self.options)

@@ -59,12 +59,11 @@ def _nodes_in(file: File, known: pl.Series | None) -> pl.Series:
             labels = as_labels(_node_column(scan_frame(file, format).collect())).drop_nulls()
         return labels_in(labels).drop_nulls() if labels.dtype == pl.String else labels
     options = Options(in_labels=marks_in(known))
-    layout = open_table(file, format, options, least_width=1)[0].layout
-    if layout.names and _is_in(known, layout.names[0]):
-        options = replace(options, header=False)
-    elif format != "xlsx" and _has_commas_in_names(file, layout, known):
-        options = replace(options, sep=UNIT)
     table, _ = open_table(file, format, options, least_width=1)
+    if table.layout.names and _is_in(known, table.layout.names[0]):
+        table, _ = open_table(file, format, replace(options, header=False), least_width=1)
+    elif format != "xlsx" and _has_commas_in_names(file, table.layout, known):
+        table, _ = open_table(file, format, replace(options, sep=UNIT), least_width=1)
     names, rows = table.layout.names, table.layout.rows
     if not names and len(rows) == 1:  # a list on one line
         return labels_in(pl.Series(rows[0].cells), unescape=True).drop_nulls()

@@ -126,7 +126,7 @@ def _from_columns(
                 values = np.column_stack([_weights(column(place)) for place in others])
                 return from_dense(values, row_names, top, options)
     numbers_rows = may_number_rows(names or []) and counts_up(list(map(str, column(0)[:200])))
-    picked = pick_columns(names, numeric, [0] * numbers_rows, options)
+    picked = pick_columns(names, numeric, [0] if numbers_rows else [], options)
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
     arcs = None if picked.kind is None else declared_arcs(as_labels(column(picked.kind), False))

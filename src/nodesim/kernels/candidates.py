@@ -37,7 +37,7 @@ from nodesim.kernels.walk import Walk
 
 STRIDE = 3 * LANES  # sums that are sifted into one word
 # A short first block sets the bar early; a third of it, and twice it, measured slower. The longest,
-# 14 kB, stays in the first-level cache.
+# 32 kB, stays in the first-level cache.
 FIRST_BLOCK, BLOCK = 3 * STRIDE, 24 * STRIDE
 SWEPT_BLOCK = 2 * LANES  # these are all hopeful; 16 and 96 measured no faster
 WEIGHT_STEPS = 64  # into which a weighted size is cut, in the search for a hopeless sum

@@ -32,8 +32,7 @@ class PairScorer:
         """A column for each measure."""
         lost = weigh(self.graph.outgoing, sources, targets) if self.drop_edge else None
         terms = [term for term in TERM_ORDER if term in map(_term_of, self.scorers)]
-        sums = self._shared_sums(terms, sources, targets) if terms else NO_WEIGHTS
-        totals = {term: sums[place :: len(terms)] for place, term in enumerate(terms)}
+        totals = self._shared_sums(terms, sources, targets) if terms else {}
         sizes: dict[bool, tuple[Floats, Floats]] = {}
         # One allocation is large enough for huge pages, which spares most page faults.
         columns = list(np.empty((len(self.scorers), len(sources))))
@@ -45,15 +44,10 @@ class PairScorer:
             elif scorer.measure.family == "entropy":
                 columns[place] = self._entropy(sources, targets, lost)
             elif term and step == SUM:
-                if len(terms) > 1:
-                    columns[place][:] = totals[term]
-                    totals[term] = columns[place]
                 columns[place] = totals[term]
             else:
                 if scorer.dot not in sizes:
                     sizes[scorer.dot] = self._sizes(scorer, sources, targets, lost)
-                if term:
-                    totals[term] = np.ascontiguousarray(totals[term])
                 a, b = sizes[scorer.dot]
                 ends.finish_all(step, totals[term] if term else a, a, b, columns[place])
         return columns
@@ -96,7 +90,7 @@ class PairScorer:
     def _groups(self, sources: Ids, targets: Ids) -> kernels.Groups:
         return _by_anchor(self.graph, sources, targets, self._ends.first is not self._ends.last)
 
-    def _shared_sums(self, terms: list[Term], sources: Ids, targets: Ids) -> Floats:
+    def _shared_sums(self, terms: list[Term], sources: Ids, targets: Ids) -> dict[Term, Floats]:
         scorer = self.scorers[0]
         scaled = [term for term in terms if term.startswith("per_")]
         factors = self.graph.derived(
@@ -107,7 +101,7 @@ class PairScorer:
         wanted = kernels.Terms(int("count" in terms), len(scaled), factors, *scales)
         sums = np.zeros(len(sources) * len(terms))
         kernels.add_shared(self._ends, wanted, self._scratch, self._groups(sources, targets), sums)
-        return sums
+        return dict(zip(terms, np.ascontiguousarray(sums.reshape(-1, len(terms)).T), strict=True))
 
     def _sizes(
         self, scorer: Scorer, sources: Ids, targets: Ids, lost: Floats | None
@@ -177,7 +171,7 @@ def pair_work(scorers: Sequence[Scorer]) -> float:
 
 
 def _start_costs(graph: Graph) -> Floats:
-    """Each node's two hops, shared among its pairs. A hub has more of those, so a star is linear.
+    """Each node's two hops, shared among its pairs. A hub has more of those than its leaves.
 
     Their true number would make the rounding of a score depend on the other pairs in its chunk.
     """
@@ -195,7 +189,7 @@ def _side_by_side(columns: list[Floats], count: int) -> Floats:
 def _term_of(scorer: Scorer) -> Term | None:
     if scorer.measure.family != "overlap":
         return None
-    return "count" if scorer.measure.term == "dot" and not scorer.dot else scorer.measure.term
+    return "count" if scorer.counting else scorer.measure.term
 
 
 def _by_anchor(graph: Graph, sources: Ids, targets: Ids, one_way: bool) -> kernels.Groups:
