@@ -33,6 +33,7 @@ memory is not counted. Means are geometric. Rows in **bold** miss their target. 
 machine such as this one, a single ratio can move by a third between runs, and by more where a job
 mostly fills fresh memory.
 """
+GAPS = Path(__file__).with_name("gaps.md")  # from profiles, not from this run
 
 
 def duration(seconds):
@@ -118,6 +119,7 @@ def render(results, chosen):
         METHOD,
         machine(),
         "## Summary\n\n" + table(["job", "beside", "target", "mean", "worst", ""], overview),
+        GAPS.read_text(encoding="utf-8"),
         "## Graphs\n\nThe real ones are credited in [sources](sources.md).\n\n"
         + table(["graph", "", "nodes", "edges", "two-hop paths"], sizes),
         *(details(job, rows) for job, rows in results.items()),
