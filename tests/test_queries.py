@@ -160,7 +160,27 @@ def test_calibration_on_planted_groups(kind, selection):
     rows = nodesim.predict(train, probability="calibrated", **selection)
     hits = len(rows.join(hidden, on=["source", "target"]))
     assert rows["probability"].sum() == pytest.approx(hits, abs=4 * hits**0.5)
-    assert rows["probability"].is_between(0, 1).all()
+    assert rows["probability"].is_between(0, 1, closed="left").all()
+
+
+@pytest.mark.parametrize("selection", [{"k": 5}, {"top": 6000}])
+def test_calibration_holds_in_each_band(selection):
+    """Groups of every density give suggestions of every quality."""
+    groups = [nx.gnp_random_graph(14, (n % 10 + 1) / 10, seed=n) for n in range(300)]
+    train, hidden = nodesim.split(nx.disjoint_union_all(groups))
+    hidden = pl.concat([hidden, hidden.select(source="target", target="source")])
+    rows = nodesim.predict(train, "jaccard", probability="calibrated", **selection)
+    rows = rows.join(hidden.with_columns(hit=1), on=["source", "target"], how="left").fill_null(0)
+    bands = rows.group_by((pl.col("probability") * 5).floor().alias("band"))
+    bands = bands.agg(pl.mean("probability", "hit"), pl.len()).filter(pl.col("len") > 100)
+    assert len(bands) >= 3
+    for _, promised, real, count in bands.rows():
+        assert promised == pytest.approx(real, abs=0.03 + 2 / count**0.5)
+
+
+def test_a_few_good_suggestions_are_not_called_certain():
+    train, _ = nodesim.split(nx.complete_graph(10))
+    assert 0.5 < nodesim.predict(train, top=4, probability="calibrated")["probability"].max() < 0.9
 
 
 def test_counterparts_in_a_relabelled_copy():

@@ -31,6 +31,7 @@ TRIAL_EDGES = 30_000  # deleted in all: the mean was then within 6% on two socia
 OWN_RANKS = np.unique(np.ceil(1.5 ** np.arange(1, 60)))  # bands 1, 2, 3, 4–5, 6–7, 8–11, ...
 OVERALL_RANKS = np.unique(np.ceil(5 * 1.15 ** np.arange(200))).astype(np.int64)
 SMOOTHING_ROUNDS = 20
+LEAST_POOL = 20  # pairs; the share among fewer is mostly chance
 
 
 @dataclass(frozen=True)
@@ -211,4 +212,26 @@ def _monotone(links: NDArray, pairs: NDArray) -> NDArray[np.float64]:
     shares = links / weights
     for _ in range(SMOOTHING_ROUNDS if min(shares.shape) > 1 else 1):
         shares = fit(fit(shares.T, weights.T, False).T, weights, True)
-    return np.minimum(np.minimum.accumulate(shares), 1.0)
+    return _earned(np.minimum.accumulate(shares), pairs)
+
+
+def _earned(shares: NDArray, pairs: NDArray) -> NDArray[np.float64]:
+    """The same shares, with no more certainty than their numbers of pairs support.
+
+    From the top down, shares are pooled until a pool has LEAST_POOL pairs. A pool's links are a
+    Poisson count, but no more than its pairs; and by Laplace's rule it never promises 1.
+    """
+    from scipy.special import pdtr
+
+    levels, level_of = np.unique(-shares, return_inverse=True)
+    rows = totals_by(level_of.ravel(), pairs.ravel(), len(levels))
+    pool_of, pool, held, left = np.empty(len(levels), np.int64), 0, 0.0, rows.sum()
+    for level, count in enumerate(rows):
+        if held >= LEAST_POOL and left >= LEAST_POOL:
+            pool, held = pool + 1, 0.0
+        pool_of[level], held, left = pool, held + count, left - count
+    links, rows = np.bincount(pool_of, -levels * rows), np.bincount(pool_of, rows)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        expected = links * pdtr(rows - 1, links) / pdtr(rows, links) / rows
+    earned = np.minimum.accumulate(np.fmin(expected, (rows + 1) / (rows + 2)))
+    return earned[pool_of][level_of].reshape(shares.shape)
