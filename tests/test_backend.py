@@ -96,3 +96,21 @@ def test_networkx_own_tests_pass_without_fallback(tmp_path):
     assert set(ours) == {"PASSED"}
     if nx.__version__ == "3.6.1":
         assert "50 passed, 47 xfailed" in out
+
+
+def test_a_view_follows_its_graph():
+    graph = nx.path_graph(4)
+    view = graph.subgraph(graph)
+    for _ in range(2):
+        ours, theirs = (outcome(FUNCTIONS[0], view, [(0, 2)], b) for b in ("nodesim", "networkx"))
+        assert ours == theirs
+        graph.add_edge(0, 3)
+
+
+def test_small_calls_are_left_to_networkx():
+    graph = nx.path_graph(1000)
+    with nx.config.backend_priority(algos=["nodesim"]):
+        list(nx.jaccard_coefficient(graph, [(0, 2)]))
+        assert not graph.__networkx_cache__
+        list(nx.jaccard_coefficient(graph, [(0, 2)] * 1000))
+        assert graph.__networkx_cache__

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import time
+from dataclasses import replace
 
 import networkx as nx
 import polars as pl
@@ -9,30 +11,31 @@ import pytest
 from distributed import Client, LocalCluster
 
 import nodesim
+from nodesim import cluster
 
 GRAPH = nodesim.load(
     nx.relabel_nodes(nx.powerlaw_cluster_graph(3000, 4, 0.5, seed=0), "n{}".format)
 )
 
 
+OPTIONS = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+
+
 @pytest.fixture(scope="module")
 def client():
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
+    with LocalCluster(**OPTIONS) as workers, Client(workers) as client:
         yield client
 
 
-def graphs_held(dask_worker):
-    return {
-        name: plugin.graph.derived("file", lambda: None)
-        for name, plugin in dask_worker.plugins.items()
-        if "nodesim" in name
-    }
+def held_by(client):
+    return [key for keys in client.has_what().values() for key in keys if "nodesim" in str(key)]
+
+
+def soon(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
 
 
 @pytest.mark.parametrize(
@@ -63,19 +66,42 @@ def test_errors_come_back_as_ours(client):
 def test_a_graph_travels_once_or_not_at_all(client, tmp_path, monkeypatch):
     GRAPH.save(tmp_path / "g.nodesim")
     stored = nodesim.load(tmp_path / "g.nodesim")
-    nodesim.similar(stored, client=client)
-    for held in client.run(graphs_held).values():
-        assert [file[0].name for file in held.values()] == ["g.nodesim"]
+    sent, send = [], cluster._send
+    monkeypatch.setattr(cluster, "_send", lambda *given: sent.append(given[1]) or send(*given))
+    for g in (stored, stored, GRAPH, GRAPH):
+        nodesim.similar(g, client=client)
+    assert [make for make in sent if make is not cluster._Work] == [cluster._open, cluster._Held]
 
-    sent, register = [], client.register_plugin
-    monkeypatch.setattr(
-        client,
-        "register_plugin",
-        lambda plugin, name: sent.append(name) or register(plugin, name=name),
-    )
-    for measure in ("cn", "ra"):
-        nodesim.similar(GRAPH, measure, client=client)
-    assert sum("graph" in name for name in sent) == 1
+
+def test_clients_share_a_graph_and_leave_nothing_behind(client):
+    expected, before = nodesim.similar(GRAPH), set(held_by(client))
+    with Client(client.scheduler.address) as first, Client(client.scheduler.address) as second:
+        assert nodesim.similar(GRAPH, client=first).equals(expected)
+        assert nodesim.similar(GRAPH, client=second).equals(expected)
+        nodesim.similar([(1, 2)], client=first)
+        assert nodesim.similar(GRAPH, client=second).equals(expected)
+    assert soon(lambda: set(held_by(client)) <= before)
+
+
+def test_a_worker_that_joins_late_has_the_same_graph(tmp_path, monkeypatch):
+    monkeypatch.setattr("nodesim.schedule.MOST_WORK", 50_000)
+    GRAPH.save(tmp_path / "g.nodesim")
+    stored, expected = nodesim.load(tmp_path / "g.nodesim"), nodesim.similar(GRAPH)
+    with LocalCluster(**{**OPTIONS, "n_workers": 0}) as workers, Client(workers) as client:
+        assert cluster.Cluster(client, None).in_flight >= 32
+        workers.scale(1)
+        assert nodesim.similar(stored, client=client).equals(expected)
+        nodesim.load(nx.path_graph(3000)).save(tmp_path / "g.nodesim")
+        workers.scale(2)
+        client.wait_for_workers(2)
+        assert nodesim.similar(stored, client=client).equals(expected)
+        assert min(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 3
+
+
+def test_a_worker_may_die_as_a_query_starts(client):
+    os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+    assert nodesim.predict(replace(GRAPH), client=client).equals(nodesim.predict(GRAPH))
+    client.wait_for_workers(2)
 
 
 def test_a_replaced_file_is_not_trusted(client, tmp_path):

@@ -147,7 +147,7 @@ def test_tables_without_a_header(tmp_path, sep, graph):
 @pytest.mark.parametrize(("suffix", "middle", "sep"), [("sif", ["pp"], "\t"), ("adjlist", [], " ")])
 @given(networks())
 def test_lists(saved, suffix, middle, sep, graph):
-    assume(not any(sep in node for node in graph))
+    assume(not any(sep in node or node == "#" for node in graph))  # a lone # starts a comment
     lines = [sep.join([u, *middle, *graph[u]]) for u in graph] + ["lone"]
     g = nodesim.load(saved("\n".join(lines), f"graph.{suffix}"), directed=graph.is_directed())
     assert set(g.nodes) == {*graph, "lone"}

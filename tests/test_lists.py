@@ -98,7 +98,6 @@ def test_what_excel_did_to_cells_is_reported(tmp_path):
     ("edges", "text", "message"),
     [
         (TAGS, "left_one,right_one\nann,bob\n", "may be a header"),
-        (SQUARE, "source,target\n1.0,3.0\n", "'1.0' is no node"),
         (SQUARE, "source,target,label\n1,3,1\n1,4,0\n", "'label' may tell links"),
     ],
 )
@@ -120,3 +119,26 @@ def test_no_input_is_written_over(cli, saved, command):
     status, _, message = cli(name, graph, *option, listed, "-o", listed)
     assert (status, listed.read_text()) == (1, "1,3\n2,4\n")
     assert "is an input" in message
+
+
+def test_whole_floats_in_lists_are_the_graphs_integers(saved):
+    assert nodesim.score(SQUARE, saved("u,v\n1.0,3.0\n"), "cn").rows() == [(1, 3, 1)]
+    assert nodesim.profiles(SQUARE, saved("1.0\n3.0\n"))["node"].to_list() == [1, 3]
+    versions = [("1.0", "a"), ("2.0", "a")]
+    assert nodesim.score(versions, saved("1.0,2.0\n"), "cn").rows() == [("1.0", "2.0", 1)]
+
+
+def test_a_mistyped_path_is_no_node(cli, saved):
+    with pytest.raises(InputError, match=r"all_nodez\.txt: no such file"):
+        nodesim.load(SQUARE, nodes="all_nodez.txt")
+    assert cli("info", saved("1 2\n"), "--add-nodes", "all_nodez.txt")[0] == 1
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0)])
+def test_the_column_of_a_node_list_is_the_one_with_the_graphs_labels(saved, cli, order):
+    staff = pl.DataFrame({"Employee ID": [1, 4, 9], "Name": [*"abc"], "Department": [*"xxy"]})
+    staff = staff.select(pl.nth(order))
+    listed = saved(staff.write_csv(), "staff.csv")
+    for nodes in (listed, staff, staff.to_pandas()):
+        assert nodesim.load([(1, 4)], nodes=nodes).nodes.to_list() == [1, 4, 9]
+    assert "nodes,3" in cli("info", saved("1 4\n"), "--add-nodes", listed)[1]

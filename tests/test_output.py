@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook
 
 import nodesim
 from nodesim import InputError, OutputError, container
-from nodesim.io import files, lookups, writers
+from nodesim.io import files, pair_lists, writers
 
 STAR = [("hub", leaf) for leaf in ["=1+1", "+A1", "-2+3", "@SUM(1)", "@ann", "-1", "007", "a,b"]]
 VERSION_1 = Path(__file__).parent / "version-1.nodesim"
@@ -106,7 +106,7 @@ def test_long_results_go_out_in_batches(tmp_path, monkeypatch, selection):
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_pair_files_come_in_batches(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(files, "BLOCK", 2000)
-    monkeypatch.setattr(lookups, "BATCH", 300)
+    monkeypatch.setattr(pair_lists, "BATCH", 300)
     g = nodesim.load([(n, n + 1) for n in range(3000)])
     pairs = pl.DataFrame({"source": [*map(str, range(2000)), "oak"], "target": ["5"] * 2001})
     writers.write_table([pairs], tmp_path / f"pairs.{suffix}")
@@ -162,7 +162,7 @@ def test_damage_is_refused_or_harmless(saved):
     ],
 )
 def test_wrong_arrays_with_right_checksums_never_reach_a_kernel(tmp_path, name, change):
-    header, arrays = container.read_archive(VERSION_1)
+    header, arrays, _ = container.read_archive(VERSION_1)
     container.write_archive(tmp_path / "g.nodesim", header, {**arrays, name: change(arrays[name])})
     with pytest.raises(InputError, match="damaged"):
         nodesim.load(tmp_path / "g.nodesim")

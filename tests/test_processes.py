@@ -64,11 +64,13 @@ def test_a_closed_pipe_ends_the_run_quietly(large):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", 1)])
 def test_an_interrupted_run_leaves_no_partial_file(large, saved, stop):
     out = saved("old", "out.csv")
     run = subprocess.Popen(
-        [*COMMAND, "predict", large, "-m", "l3", "-o", out], stderr=subprocess.PIPE
+        [*COMMAND, "predict", large, "-m", "l3", "-o", out],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # the tests may run under nohup
     )
     while run.poll() is None and not any(
         part.stat().st_size for part in out.parent.glob(".out.csv.*")

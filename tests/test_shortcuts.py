@@ -31,7 +31,9 @@ def skewed(seed, size=900, weights=None, **kind):
     table = pl.DataFrame(np.vstack([ends, heavy, leaves]), ["source", "target"], orient="row")
     if weights:
         table = table.with_columns(weight=rng.choice(weights, len(table)))
-    return nodesim.load(table, weight=bool(weights), duplicates="max", nodes=[-1, -2], **kind)
+    return nodesim.load(
+        table, weight=bool(weights), duplicates=weights and "max", nodes=[-1, -2], **kind
+    )
 
 
 def plain_best(g, measure, k, **view):

@@ -216,8 +216,8 @@ def test_every_guess_has_an_override(saved, text, options, edges):
         ("#ai,ann\n#ml,bob\nrust,cy", {}, "line 1: .* comment or a row"),
         ("source target\n1 2 5\n2 3 7\n3 4 9", {}, "line 2: this row has 3 cells"),
         ("Source,Target,Id\na,b,0\nb,c,1", {"weight": True}, "no column is plainly the weight"),
-        ('[{"source":"a","target":"b"}]', {}, "no format that nodesim reads"),
-        ('{"directed": false, "nodes": [{"id": 1}], "graph": 1}', {}, "one nested record"),
+        ("<!DOCTYPE html><body>Not found</body></html>", {}, "no format that nodesim reads"),
+        ('{"directed": false, "nodes": [{"id": 1}], "graph": 1}', {}, 'no list called "links"'),
         (CLEAN, {"weight": "wieght"}, "did you mean 'weight'"),
         ("a,b\nb,c", {"weight": True}, "no column is plainly the weight"),
         (CLEAN + "x,y,-1", {"weight": True}, "line 6: the weight -1 is negative"),
@@ -316,6 +316,5 @@ def test_a_first_line_of_counts(saved):
     complete = saved("4 6\n1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n")
     assert (nodesim.load(complete).n_nodes, nodesim.load(complete).n_edges) == (4, 6)
     assert nodesim.load(complete, header=False).n_edges == 7
-    doubtful = nodesim.load(saved("5 3\n1 2\n2 3\n4 5\n"))
-    assert doubtful.n_edges == 4
-    assert "could count the nodes and edges" in str(doubtful.report)
+    with pytest.raises(InputError, match="line 1: this may be an edge, or the numbers"):
+        nodesim.load(saved("5 3\n1 2\n2 3\n4 5\n"))

@@ -3,6 +3,8 @@
 The public names load on first use, so that importing the package costs nothing.
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +68,16 @@ _HOMES = {
     "similar": "queries.tables",
     "split": "evaluation.split",
 }
+
+
+def _note_fork() -> None:
+    """Polars' threads do not survive a fork, so a child must know that it is one."""
+    if "polars" in sys.modules:
+        import_module("nodesim.forking").note_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def __getattr__(name: str) -> Any:

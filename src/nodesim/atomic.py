@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from nodesim.errors import OutputError
+from nodesim.errors import NodesimError, OutputError
 
 PathLike = str | os.PathLike[str]
 
@@ -66,5 +66,10 @@ def replacing(path: PathLike, folder: bool = False) -> Iterator[Path]:
                 shutil.copymode(target, scratch)
             yield scratch
             scratch.replace(target)
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+    except Exception as error:
+        # Polars and XlsxWriter wrap the system's error in their own.
+        cause = next((it for it in (error, *error.args) if isinstance(it, OSError)), None)
+        if cause is None and (isinstance(error, NodesimError) or "(os error" not in str(error)):
+            raise
+        reason = getattr(cause, "strerror", None) or str(cause or error).splitlines()[0]
+        raise OutputError(f"cannot write {path}: {reason}") from error

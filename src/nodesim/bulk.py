@@ -3,30 +3,57 @@
 NumPy widens indexes to 64 bits, so a step on a whole array would also cost 8 more bytes an item.
 """
 
-import os
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nodesim.arrays import Ints
+from nodesim.errors import whole_number
+from nodesim.limits import core_count
 
+Arguments = ParamSpec("Arguments")
 T = TypeVar("T")
 Result = TypeVar("Result")
 
 STEP = 2**19  # items: several such pieces fit in the last cache
 
 
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _threads.get() or core_count()
+
+
+@contextmanager
+def at_most(threads: object) -> Iterator[None]:
+    """Hold the steps within to a number of threads, if one is given."""
+    token = _threads.set(_threads.get() if threads is None else whole_number("threads", threads))
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def within_threads(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make all of a public function's work keep to its argument `threads`."""
+
+    @functools.wraps(function)
+    def limited(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        with at_most(kwargs.get("threads")):
+            return function(*args, **kwargs)
+
+    return limited
 
 
 def for_each(work: Callable[[T], Result], items: Sequence[T]) -> list[Result]:
-    if len(items) < 2:
+    if len(items) < 2 or usable_cores() == 1:
         return list(map(work, items))
     from concurrent.futures import ThreadPoolExecutor
 

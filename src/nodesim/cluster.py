@@ -1,145 +1,154 @@
 """Running a task's chunks on a Dask cluster.
 
-Graphs and tasks travel as worker plugins. The scheduler gives a plugin to each worker once, also
-to one that joins or restarts later, so the death of a worker loses nothing but its chunks.
+Graphs and tasks travel as the results of Dask tasks. Dask then copies them to each worker that
+needs them, makes them again if their workers die, and drops them when their client closes.
 """
 
 import io
 import itertools
 import pickle
 import threading
+import time
 import uuid
+import warnings
 import weakref
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, WorkerPlugin, get_worker
+from distributed import Client, wait
 
 from nodesim.errors import ArgumentError, InputError
 from nodesim.graph import Graph
-from nodesim.schedule import PerThread, Task
+from nodesim.schedule import LOOKAHEAD, PerThread, Task
 
-# For each client, the graphs on its workers and how many running queries use each.
-_shipped: weakref.WeakKeyDictionary[Any, Counter[str]] = weakref.WeakKeyDictionary()
+LEAST_IN_FLIGHT = 32  # an adaptive cluster grows only if work is waiting
+RECOUNT_SECONDS = 0.5
 _shipping = threading.Lock()
 
 
 def thread_count(client: Any) -> int:
     if not isinstance(client, Client):
         raise ArgumentError(f"client must be a distributed.Client, not {type(client).__name__}")
-    return max(1, sum(client.nthreads().values()))
+    return max(2, sum(client.nthreads().values()))
 
 
-@contextmanager
-def submitting(client: Any, task: Task[Any, Any]) -> Iterator[Callable[[Any], Any]]:
-    """Give a function that sends a chunk of `task` to the cluster and returns its future."""
-    payload = io.BytesIO()
-    pickler = _Pickler(payload)
-    pickler.dump(task)
-    name, serial = f"nodesim-task-{uuid.uuid4().hex}", itertools.count()
-    futures: weakref.WeakSet[Any] = weakref.WeakSet()
+class Cluster:
+    """Sends the chunks of one task to the workers in turn."""
 
-    def submit(chunk: Any) -> Any:
-        future = client.submit(_run, name, pickle.dumps(chunk), key=f"{name}-{next(serial)}")
-        futures.add(future)
+    def __init__(self, client: Any, task: Task[Any, Any]) -> None:
+        payload = io.BytesIO()
+        pickler = _Pickler(payload)
+        pickler.dump(task)
+        self._client, self._name = client, f"nodesim-{uuid.uuid4().hex}"
+        self._graphs = _shipped(client, pickler.graphs)
+        self._task = _send(client, _Work, payload.getvalue())
+        self._futures: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._serial, self._counted_at = itertools.count(), -RECOUNT_SECONDS
+        self._threads: list[str] = []  # the worker of each
+
+    @property
+    def in_flight(self) -> int:
+        return max(LOOKAHEAD * len(self._threads), LEAST_IN_FLIGHT)
+
+    def submit(self, chunk: Any) -> Any:
+        if time.monotonic() > self._counted_at + RECOUNT_SECONDS:
+            counts, self._counted_at = self._client.nthreads(), time.monotonic()
+            self._threads = [worker for worker, count in counts.items() for _ in range(count)]
+        # Left alone, Dask would keep all chunks on the one worker that has the graph.
+        number, where = next(self._serial), {}
+        if self._threads:
+            turn = self._threads[number % len(self._threads)]
+            where = {"workers": [turn], "allow_other_workers": True}
+        arguments = self._task, pickle.dumps(chunk), *self._graphs
+        future = self._client.submit(_run, *arguments, key=(self._name, number), **where)
+        self._futures.add(future)
         return future
 
-    with _holding(client, pickler.graphs):
-        client.register_plugin(_Work(payload.getvalue()), name=name)
-        try:
-            yield submit
-        finally:
-            if client.status == "running":
-                client.cancel(list(futures))
-                _withdraw(client, name)
+    def close(self) -> None:
+        if self._client.status == "running":
+            self._client.cancel([*self._futures, self._task])
 
 
-@contextmanager
-def _holding(client: Any, graphs: dict[str, Graph]) -> Iterator[None]:
+def _shipped(client: Any, graphs: list[Graph]) -> list[Any]:
     """Graphs stay on the workers for the next query, until one comes that does not use them."""
     with _shipping:
-        users = _shipped.setdefault(client, Counter())
-        for name in [name for name in users if not users[name] and name not in graphs]:
-            del users[name]
-            _withdraw(client, name)
-        for name in graphs.keys() - users.keys():
-            client.register_plugin(_Held(_lightest(client, graphs[name])), name=name)
-        users.update(graphs.keys())
-    try:
-        yield
-    finally:
-        with _shipping:
-            users.subtract(graphs.keys())
+        held = vars(client).get("_nodesim_graphs", {})
+        held = {
+            graph: held[graph]
+            if graph in held and held[graph].status in ("finished", "pending")
+            else _ship(client, graph)
+            for graph in graphs
+        }
+        vars(client)["_nodesim_graphs"] = weakref.WeakKeyDictionary(held)
+        return list(held.values())
 
 
-def _withdraw(client: Any, name: str) -> None:
-    with suppress(KeyError, OSError):  # a worker that has just joined or died does not have it
-        client.unregister_worker_plugin(name)
+def _ship(client: Any, graph: Graph) -> Any:
+    """A worker opens a stored graph itself, if it sees that very file."""
+    if (stored := graph.derived("file", lambda: None)) is not None:
+        wait(future := _send(client, _open, *stored))
+        if future.status == "finished":
+            return future
+    return _send(client, _Held, pickle.dumps(graph))
 
 
-def _lightest(client: Any, graph: Graph) -> Graph | Path:
-    """The graph's file if every worker sees that very file, and otherwise the graph."""
-    stored = graph.derived("file", lambda: None)
-    if stored is None:
-        return graph
-    seen = client.run(_checksums, stored[0], on_error="ignore").values()
-    return stored[0] if seen and all(sums == stored[1] for sums in seen) else graph
+def _send(client: Any, make: Callable[..., Any], *arguments: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(make, *arguments, key=f"nodesim-held-{uuid.uuid4().hex}")
 
 
-def _checksums(path: Path) -> list[int] | None:
-    from nodesim.container import checksums
+class _Held:
+    """Hides a graph's size, so that Dask does not hold back from copying it."""
 
-    with suppress(OSError, InputError):
-        return checksums(path)
-    return None
-
-
-class _Pickler(pickle.Pickler):
-    """Leaves graphs out, and notes them by name."""
-
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file)
-        self.graphs: dict[str, Graph] = {}
-
-    def persistent_id(self, item: Any) -> str | None:
-        if not isinstance(item, Graph):
-            return None
-        name = item.derived("cluster name", lambda: f"nodesim-graph-{uuid.uuid4().hex}")
-        self.graphs[name] = item
-        return name
+    def __init__(self, graph: bytes | Graph) -> None:
+        self.graph = pickle.loads(graph) if isinstance(graph, bytes) else graph
 
 
-class _Unpickler(pickle.Unpickler):
-    def persistent_load(self, name: str) -> Graph:
-        return _plugin(name).graph
+def _open(path: Path, checksums: list[int]) -> _Held:
+    from nodesim.io.formats.stored import open_graph
+
+    graph = open_graph(path)
+    if graph.derived("file", lambda: [None, None])[1] != checksums:
+        raise InputError("the stored graph has changed; run the query again", file=str(path))
+    return _Held(graph)
 
 
-class _Held(WorkerPlugin):
-    def __init__(self, graph: Graph | Path) -> None:
-        self.graph = graph
-
-    def setup(self, worker: Any) -> None:
-        if isinstance(self.graph, Path):
-            from nodesim.io.stored import open_graph
-
-            self.graph = open_graph(self.graph)
-
-
-class _Work(WorkerPlugin):
+class _Work:
     def __init__(self, payload: bytes) -> None:
         self.payload = payload
         self.workers: PerThread | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Work, (self.payload,)
 
-def _plugin(name: str) -> Any:
-    return get_worker().plugins[name]
+
+class _Pickler(pickle.Pickler):
+    """Leaves graphs out, and notes them by number."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.graphs: list[Graph] = []
+
+    def persistent_id(self, item: Any) -> int | None:
+        if not isinstance(item, Graph):
+            return None
+        if item not in self.graphs:
+            self.graphs.append(item)
+        return self.graphs.index(item)
 
 
-def _run(name: str, chunk: bytes) -> Any:
-    work = _plugin(name)
+class _Unpickler(pickle.Unpickler):
+    held: tuple[_Held, ...]
+
+    def persistent_load(self, number: int) -> Graph:
+        return self.held[number].graph
+
+
+def _run(work: _Work, chunk: bytes, *held: _Held) -> Any:
     if work.workers is None:
-        work.workers = PerThread(_Unpickler(io.BytesIO(work.payload)).load())
+        unpickler = _Unpickler(io.BytesIO(work.payload))
+        unpickler.held = held
+        work.workers = PerThread(unpickler.load())
     return work.workers.run(pickle.loads(chunk))

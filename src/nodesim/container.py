@@ -1,8 +1,7 @@
-"""The stored graph's container: an uncompressed NumPy .npz archive whose arrays can be mapped."""
+"""The stored graph's container: an uncompressed NumPy .npz archive with aligned arrays."""
 
 import io
 import json
-import mmap
 import os
 import struct
 import zipfile
@@ -38,10 +37,14 @@ def write_archive(path: PathLike, header: dict[str, Any], arrays: dict[str, NDAr
         os.fsync(file.fileno())
 
 
-def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray]]:
-    """The header, and read-only maps of the arrays, each checked against its CRC."""
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray], list[int]]:
+    """The header, read-only arrays, and the checksums that they were found to have.
+
+    The file is read, not mapped: a mapped file that is copied over changes under running queries.
+    """
     with path.open("rb") as file, zipfile.ZipFile(file) as archive:
-        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        file.seek(0)
+        mapped = np.fromfile(file, np.uint8).data.toreadonly()
         members = {member.filename: _content(mapped, member) for member in archive.infolist()}
     header = json.loads(bytes(members.pop(HEADER)))
     if header["version"] > VERSION:
@@ -49,7 +52,8 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray]]:
             f"this graph is stored in format version {header['version']}, and this nodesim reads "
             f"up to version {VERSION}; upgrade nodesim"
         )
-    return header, {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
+    arrays = {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
+    return header, arrays, [member.CRC for member in archive.infolist()]
 
 
 def _content(mapped: memoryview, member: zipfile.ZipInfo) -> memoryview:
@@ -66,12 +70,3 @@ def _array(content: memoryview) -> NDArray:
     np.lib.format.read_magic(head)
     (length,), _, dtype = np.lib.format.read_array_header_1_0(head)
     return np.require(np.frombuffer(content, dtype, length, head.tell()), requirements="A")
-
-
-def checksums(path: Path) -> list[int]:
-    """What tells one stored graph from another, without reading it."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return [member.CRC for member in archive.infolist()]
-    except zipfile.BadZipFile as error:
-        raise InputError("this is no stored graph") from error

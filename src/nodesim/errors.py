@@ -46,7 +46,8 @@ def located(cause: str, file: str | None, line: int | None) -> str:
 def quoted(value: object) -> str:
     """Show users' text in a message: on one line, cut short, with control characters escaped."""
     text = str(value)
-    return repr(text if len(text) <= 80 else text[:77] + "...")
+    # With a double quote in it, repr always takes single ones, by which users' text is known.
+    return repr((text if len(text) <= 80 else text[:77] + "...") + '"')[:-2] + "'"
 
 
 def nearest(name: object, known: Iterable[object]) -> str:

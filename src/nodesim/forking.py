@@ -3,7 +3,6 @@
 In a forked child such a step waits for ever, so there it is done another way.
 """
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -14,14 +13,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nodesim.arrays import Ids, offsets_of
-from nodesim.errors import NodesimError
+from nodesim.errors import InputError, NodesimError
 
 T = TypeVar("T")
 SMALL = 1000  # for fewer values than this, waking the pool takes longer than the work
 
 _forks: list[None] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _forks.append(None))
+
+
+def note_fork() -> None:
+    _forks.append(None)
 
 
 def forked() -> bool:
@@ -44,15 +45,24 @@ def sort_order(*columns: pl.Series) -> Ids:
     return table.select(pl.arg_sort_by(table.columns, maintain_order=True)).to_series().to_numpy()
 
 
-def in_new_process(call: Callable[[], T]) -> T:
-    """For work that needs the pool throughout. `call` and its result must be picklable."""
+def in_new_process(call: Callable[[], T], parsing: str | None = None) -> T:
+    """For work that needs the pool throughout, or for `parsing` by a library that may crash.
+
+    `call` and its result must be picklable.
+    """
     import pickle
     import subprocess
 
-    serve = f"import sys; sys.path[:] = {sys.path!r}; from nodesim.forking import _serve; _serve()"
+    serve = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _serve; _serve()"
     done = subprocess.run(
-        [sys.executable, "-c", serve], input=pickle.dumps(call), stdout=subprocess.PIPE, check=True
+        [sys.executable, "-c", serve], input=pickle.dumps(call), capture_output=True
     )
+    said = done.stderr.decode(errors="replace").strip().splitlines() or ["the parser crashed"]
+    complaints = [line[7:] for line in said if line.startswith("Error: ")]
+    if parsing and (done.returncode or complaints):
+        raise InputError(f"{parsing} is truncated or damaged ({[*complaints, said[-1]][0][:120]})")
+    if done.returncode:
+        raise NodesimError(f"a helper process failed: {said[-1]}")
     result = pickle.loads(done.stdout)
     if isinstance(result, NodesimError):
         raise result

@@ -7,6 +7,7 @@ Inside, nodes are numbered by their number of edges, most first, and then by the
 import io
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass, field, fields
+from functools import partial
 from html import escape
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ import polars as pl
 from nodesim.arrays import NO_NODE, Adjacency, Ids, Ints, inverse
 from nodesim.atomic import PathLike
 from nodesim.errors import UnknownNodeError, nearest, quoted
-from nodesim.forking import forked
+from nodesim.forking import forked, in_new_process
 from nodesim.keys import LabelIndex
 from nodesim.labels import converted, tidy
 from nodesim.report import Report, counted
@@ -80,9 +81,11 @@ class Graph:
         return self.edge_table(self.edge_places())
 
     def save(self, path: PathLike) -> None:
-        """Store the graph in one file, which `load` memory-maps."""
+        """Store the graph in one file, which `load` opens without parsing."""
         from nodesim.container import write_archive
 
+        if forked():
+            return in_new_process(partial(self.save, path))
         labels = io.BytesIO()
         self.labels.to_frame().write_ipc(labels, compat_level=pl.CompatLevel.oldest())
         arrays: dict[str, Any] = {

@@ -1,6 +1,8 @@
 """Turning what users call their nodes into labels, which are all int64 or all text."""
 
+import re
 import unicodedata
+import uuid
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
@@ -12,17 +14,19 @@ from nodesim.errors import InputError, quoted
 from nodesim.forking import forked
 
 INT64 = range(-(2**63), 2**63)
+NO_BREAK = "[\u00a0\u2007\u202f]"
 
 
 def tidy(text: pl.Series) -> pl.Series:
     """Trim text and give it one Unicode spelling."""
     if forked():
-        tidied = [label and unicodedata.normalize("NFC", label.strip()) for label in text]
+        spaced = (label and re.sub(NO_BREAK, " ", label) for label in text)
+        tidied = [label and unicodedata.normalize("NFC", label.strip()) for label in spaced]
         return pl.Series(tidied, dtype=pl.String)
     text = text.str.strip_chars()
     if text.str.len_bytes().sum() == text.str.len_chars().sum():
         return text
-    return text.str.normalize("NFC")
+    return text.str.replace_all(NO_BREAK, " ").str.normalize("NFC")
 
 
 def plain_integers(text: pl.Series) -> pl.Series:
@@ -85,6 +89,11 @@ def _column(values: Any) -> pl.Series | list[Any]:
 
 def _from_objects(objects: list[Any], distinct: bool) -> pl.Series:
     kinds = set(map(type, objects)) - {type(None)}
+    if nested := kinds & {list, dict, set, np.ndarray}:
+        example = next(item for item in objects if type(item) in nested)
+        raise InputError(f"{quoted(example)} is no label; give each pair of nodes its own row")
+    if kinds == {bytes}:
+        return pl.Series(_from_bytes(objects), dtype=pl.String)
     if kinds == {str}:
         return pl.Series(objects, dtype=pl.String)
     if all(issubclass(kind, Integral) and kind is not bool for kind in kinds):
@@ -98,6 +107,16 @@ def _from_objects(objects: list[Any], distinct: bool) -> pl.Series:
     if distinct:
         _refuse_collisions(zip(text, plain, strict=True))
     return pl.Series(text, dtype=pl.String)
+
+
+def _from_bytes(items: list[bytes | None]) -> list[str | None]:
+    """Parquet writers keep text, UUIDs and hashes as plain bytes."""
+    present = {item for item in items if item is not None}
+    text = {item: item.decode(errors="surrogateescape") for item in present}
+    if not all(label.isprintable() for label in text.values()):
+        uuids = all(len(item) == 16 for item in present)
+        text = {item: str(uuid.UUID(bytes=item)) if uuids else item.hex() for item in present}
+    return [None if item is None else text[item] for item in items]
 
 
 def _plain(item: Any) -> Any:

@@ -1,13 +1,12 @@
 """Memory for results: getting it cheaply, and refusing one that cannot fit."""
 
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from nodesim.arrays import IntsOut
 from nodesim.errors import TooLargeError
+from nodesim.limits import memory_limits
 
 # Smaller results are never refused, which spares small queries the look at the system.
 ALWAYS_FITS = 2**27
@@ -41,8 +40,7 @@ def available() -> int:
         limit = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]
         if limit != psutil.RLIM_INFINITY:
             room.append(limit - used.vms)
-        with suppress(OSError, ValueError):  # no container, or one without a limit
-            room.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+        room += [limit - used.rss for limit in memory_limits()]
     return max(0, min(room))
 
 

@@ -1,8 +1,9 @@
 """NetworkX's link-prediction functions, run by nodesim: `backend="nodesim"`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -21,6 +22,7 @@ from nodesim.schedule import Runner
 from nodesim.scoring.pairs import score_all
 from nodesim.scoring.scorer import Scorer
 
+FEW_PAIRS = 100
 BATCH = 2**18  # of all non-edges, which are quadratic in number
 Scored = Iterator[tuple[Any, Any, float]]
 
@@ -32,8 +34,34 @@ class Converted:
     __networkx_backend__ = "nodesim"
 
     original: Any
-    place: dict[Any, int]
-    graph: Graph
+
+    @cached_property
+    def place(self) -> dict[Any, int]:
+        return self._converted[0]
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self._converted[1]
+
+    @cached_property
+    def _converted(self) -> tuple[dict[Any, int], Graph]:
+        place, starts, ends = neighbour_places(self.original)
+        if (starts == ends).any():
+            raise NotImplementedError("NetworkX counts self-loops, and nodesim does not")
+        once, labels = starts < ends, pl.Series(np.arange(len(place)))
+        return place, assemble(
+            labels, starts[once], ends[once], None, directed=False, n_sources=None, report=Report()
+        )
+
+    def current(self) -> "Converted":
+        """NetworkX caches the conversion of a view even when the graph behind it changes."""
+        fresh = Converted(self.original) if nx.is_frozen(self.original) and self._is_view else self
+        _ = fresh.graph
+        return fresh
+
+    @property
+    def _is_view(self) -> bool:
+        return hasattr(self.original, "_graph")
 
     def is_directed(self) -> bool:
         return self.original.is_directed()
@@ -71,6 +99,7 @@ class Converted:
 
 def _predictor(measure: str) -> Callable[..., Scored]:
     def predict(G: Converted, ebunch: Iterable[Any] | None = None) -> Scored:
+        G = G.current()
         if ebunch is not None:
             return G.scored(measure, ebunch if isinstance(ebunch, list) else list(ebunch))
         unlinked = nx.non_edges(G.original)
@@ -82,21 +111,16 @@ def _predictor(measure: str) -> Callable[..., Scored]:
 
 class Backend:
     @staticmethod
-    def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-        graph = args[0] if args else kwargs["G"]
-        if isinstance(graph, nx.Graph) and any(node in near for node, near in graph.adjacency()):
-            return "NetworkX counts self-loops, and nodesim does not"
+    def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
+        graph, pairs = (*args, None)[:2] if args else (kwargs["G"], None)
+        pairs = kwargs.get("ebunch", pairs)
+        if isinstance(pairs, Sized) and len(pairs) < max(FEW_PAIRS, len(graph) // 4):
+            return "NetworkX scores so few pairs before the graph could be converted"
         return True
 
     @staticmethod
     def convert_from_nx(graph: Any, *_: Any, **__: Any) -> Converted:
-        place, starts, ends = neighbour_places(graph)
-        once = starts < ends
-        labels = pl.Series(np.arange(len(place)))
-        simple = assemble(
-            labels, starts[once], ends[once], None, directed=False, n_sources=None, report=Report()
-        )
-        return Converted(graph, place, simple)
+        return Converted(graph)
 
     @staticmethod
     def convert_to_nx(result: Any, **_: Any) -> Any:

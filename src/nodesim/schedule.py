@@ -79,24 +79,15 @@ class Runner:
             total = 1 if len(first) < 2 else None
             chunks = itertools.chain((first.popleft() for _ in range(len(first))), rest)
         if self.client is not None:
-            from nodesim.cluster import submitting
+            from nodesim.cluster import Cluster
 
-            with submitting(self.client, task) as submit:
-                yield from self.track(self._in_order(submit, chunks), total, title)
+            with closing(Cluster(self.client, task)) as cluster:
+                yield from self.track(_in_order(cluster, chunks), total, title)
         elif self.threads == 1 or total == 1:
             yield from self.track(map(task.worker(), chunks), total, title)
         else:
             with closing(_Pool(task, self.threads - 1)) as pool:
-                yield from self.track(self._in_order(pool.submit, chunks), total, title)
-
-    def _in_order(self, submit: Callable[[Any], Any], chunks: Iterable[Any]) -> Iterator[Any]:
-        waiting: deque[Any] = deque()
-        for chunk in chunks:
-            waiting.append(submit(chunk))
-            if len(waiting) >= LOOKAHEAD * self.threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+                yield from self.track(_in_order(pool, chunks), total, title)
 
     def track(self, steps: Iterable[Result], total: int | None, title: str) -> Iterator[Result]:
         """Pass `steps` on, and show a bar once they have taken a while."""
@@ -113,6 +104,16 @@ class Runner:
                 yield next(steps)
             except StopIteration:
                 return
+
+
+def _in_order(workers: Any, chunks: Iterable[Any]) -> Iterator[Any]:
+    waiting: deque[Any] = deque()
+    for chunk in chunks:
+        waiting.append(workers.submit(chunk))
+        if len(waiting) >= workers.in_flight:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def _with_bar(
@@ -138,7 +139,7 @@ class _Pool:
     def __init__(self, task: Task[Any, Any], helpers: int) -> None:
         self.workers = PerThread(task)
         self.queue: SimpleQueue[_Job | None] = SimpleQueue()
-        self._helpers, self._started = helpers, 0
+        self._helpers, self._started, self.in_flight = helpers, 0, LOOKAHEAD * (helpers + 1)
 
     def submit(self, chunk: Any) -> "_Job":
         self.queue.put(job := _Job(self, chunk))

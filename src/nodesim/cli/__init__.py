@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 import threading
@@ -9,16 +10,15 @@ from contextlib import suppress
 from typing import NoReturn
 
 from nodesim.atomic import discard_all
-from nodesim.cli.wording import for_the_terminal
+from nodesim.cli.wording import for_the_terminal, typed
 from nodesim.errors import NodesimError
-
-INTERRUPTED = 130
 
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
     from nodesim.cli.commands import app
 
+    typed[:] = [re.sub(r"^--[\w-]+=", "", argument) for argument in arguments]
     try:
         status = app(arguments or ["--help"], prog_name="nodesim", standalone_mode=False)
         sys.stdout.flush()
@@ -46,8 +46,9 @@ def main() -> NoReturn:
         except SystemExit as exit:
             status[0] = exit.code if isinstance(exit.code, int) else 1
 
-    signal.signal(signal.SIGINT, lambda *_: _stop(INTERRUPTED))
-    signal.signal(signal.SIGTERM, lambda *_: _stop(128 + signal.SIGTERM))
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
+        if (stop := getattr(signal, name, None)) and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: _stop(128 + number))  # nohup ignores SIGHUP
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
     worker.join(2)
@@ -62,7 +63,8 @@ def main() -> NoReturn:
 def _stop(status: int) -> NoReturn:
     discard_all()
     if status > 128 and sys.stderr.isatty():
-        os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
+        with suppress(OSError):  # the terminal may be gone
+            os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
     os._exit(status)  # without waiting for running kernels, or for Numba to unload
 
 

@@ -116,8 +116,9 @@ def predict(
     asked |= {"nodes": run.listed(nodes, node), "among": run.listed(among)}
     asked |= {"direction": direction, "side": side}
     with run.cluster(scheduler) as where:
+        listed = asked if probability or not plot else {**asked, "missing": 0.1}
         rows = nodesim.stream.predict(
-            graph, measure, explain=explain, probability=probability, **asked, **where
+            graph, measure, explain=explain, probability=probability, **listed, **where
         )
         run.emit(rows, output)
     if plot:
@@ -177,12 +178,11 @@ def matrix(
     run.check(output, plot)
     graph = run.graph
     asked: dict[str, Any] = {"nodes": run.listed(nodes, node), "direction": direction, "side": side}
+    asked["among"] = run.listed(among)
     if plot:
         nodesim.plot.heatmap(graph, measure, path=plot, **asked)
     if output or not plot:
-        table = matrix_table(
-            graph, measure, sparse, among=run.listed(among), **asked, **run.running
-        )
+        table = matrix_table(graph, measure, sparse, **asked, **run.running)
         run.emit(table, output)
     run.flush()
 
@@ -282,7 +282,7 @@ def split(
     run.check(test)
     if Path(train).resolve() == Path(test).resolve():
         raise ArgumentError("--train and --test name the same file")
-    kept, hidden = nodesim.split(run.graph, holdout, seed=seed)
+    kept, hidden = nodesim.split(run.graph, holdout, seed=seed, **run.running)
     _write_graph(run, kept, train)
     run.emit(hidden, test)
 

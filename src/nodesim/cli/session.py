@@ -1,9 +1,10 @@
 """One run of a command: its graph, its lists, and where its results go."""
 
 import itertools
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from nodesim.graph import Graph
-    from nodesim.io.lookups import PairSource
+    from nodesim.io.pair_lists import PairSource
     from nodesim.queries.batches import Stream
 
 CONNECT_SECONDS = 10
@@ -29,6 +30,8 @@ class Session:
         self._loading = {name: value for name, value in options.items() if value is not None}
         self._unsaid: list[str] = []
         self._inputs = [path]
+        if (self.running["threads"] or 0) > 0:  # Polars reads this once, as it is imported
+            os.environ.setdefault("POLARS_MAX_THREADS", str(self.running["threads"]))
 
     @cached_property
     def graph(self) -> "Graph":
@@ -43,36 +46,42 @@ class Session:
         options.setdefault("weight", weighted)
         if str(options["weight"]).lower() == "true":
             options["weight"] = True
-        graph = nodesim.load(path, nodes=self.listed(options.pop("add_nodes", None)), **options)
+        added = options.pop("add_nodes", [])
+        if len(added) == 1 and self._is_file(added[0], None):
+            options["nodes"] = sys.stdin.buffer if added == ["-"] else Path(added[0])
+        elif added:
+            options["nodes"] = self.listed(added)
+        graph = nodesim.load(path, threads=self.running["threads"], **options)
         self.say(f"{path}: {graph}", *(f"  {line}" for line in graph.report.lines()))
         return graph
 
     def listed(self, lists: list[str] | None, labels: list[str] | None = None) -> list[str] | None:
         """Labels, from files or from names joined by commas."""
         from nodesim.io.files import File
-        from nodesim.io.node_lists import LIST_SUFFIXES, read_nodes
+        from nodesim.io.node_lists import nodes_in
 
         if not lists and not labels:
             return None
         found = list(labels or [])
         known = self.graph.labels if "graph" in vars(self) else None
         for item in lists or []:
-            is_label = known is not None and (known.cast(str) == item).any()
-            is_path = Path(item).suffix.lower() in LIST_SUFFIXES
-            if (
-                item == "-"
-                or (len(item) < 250 and Path(item).exists())
-                or (is_path and not is_label)
-            ):
-                self._inputs.append(item)
-                found += read_nodes(File(item), known=known).cast(str).to_list()
+            if self._is_file(item, known):
+                found += nodes_in(File(item), known, adding=known is None).cast(str).to_list()
             else:
+                is_label = known is not None and (known.cast(str) == item).any()
                 found += [item] if is_label else item.split(",")
         return found
 
+    def _is_file(self, item: str, known: "pl.Series | None") -> bool:
+        from nodesim.io.node_lists import names_a_file
+
+        is_file = item == "-" or item.startswith("/dev/") or names_a_file(item, known)
+        self._inputs += [item] * is_file
+        return is_file
+
     def pairs(self, path: str, **layout: Any) -> "PairSource":
         from nodesim.io.edges import Options
-        from nodesim.io.lookups import PairSource
+        from nodesim.io.pair_lists import PairSource
 
         if path == "-" and path in self._inputs:
             raise ArgumentError("only one file can come from standard input")
@@ -103,10 +112,11 @@ class Session:
             from nodesim.plot.canvas import check_picture_path
 
             check_picture_path(plot)
+            self.protect(str(plot))
 
     def protect(self, output: str) -> None:
-        inputs = [path for path in map(Path, self._inputs) if path.exists()]
-        if Path(output).exists() and any(map(Path(output).samefile, inputs)):
+        written = _identity(output)
+        if written is not None and written in map(_identity, self._inputs):
             raise ArgumentError(f"{output} is an input of this command; name another file to write")
 
     def emit(self, rows: "Stream | pl.DataFrame", output: str | None) -> None:
@@ -141,3 +151,11 @@ class Session:
             raise NodesimError(f"no Dask scheduler answers at {address}: {error}") from error
         with client:
             yield {**self.running, "client": client}
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    """What tells the file behind a path, a link or standard input from every other."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if path == "-" else Path(path).expanduser().stat()
+        return status.st_dev, status.st_ino
+    return None

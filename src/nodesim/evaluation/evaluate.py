@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nodesim.assemble import with_edges
+from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, whole_number
 from nodesim.evaluation.given import given_split
 from nodesim.evaluation.ranking import Ends, among_all, among_given
@@ -21,6 +22,7 @@ from nodesim.scoring.census import refuse_quadratic
 from nodesim.scoring.scorer import Scorer
 
 
+@within_threads
 def evaluation(
     g: Any,
     measures: str | Iterable[str] | None = None,
@@ -58,6 +60,8 @@ def evaluation(
     k, seed = whole_number("k", k), whole_number("seed", seed, least=0)
     if negatives is not None and (test is None or sample is not None):
         raise ArgumentError("negatives= needs test=, and cannot go with sample=")
+    if test is not None and (holdout != 0.1 or repeats not in (1, 10)):
+        raise ArgumentError("test= is the one split, so holdout= and repeats= do not apply")
     if sample is not None and whole_number("sample", sample) >= len(scorers[0].sources()):
         sample = None
     if negatives is None:

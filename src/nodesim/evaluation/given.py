@@ -1,6 +1,5 @@
 """A split that the user gives: lists of positives and of negatives."""
 
-import re
 from collections import Counter
 from typing import Any
 
@@ -12,7 +11,7 @@ from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.evaluation.ranking import Ends
 from nodesim.graph import Graph
 from nodesim.io.load import load
-from nodesim.io.lookups import PairSource
+from nodesim.io.pair_lists import PairSource
 from nodesim.report import counted
 from nodesim.scoring.pairs import weigh
 from nodesim.scoring.scorer import Scorer
@@ -59,9 +58,6 @@ def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends,
 def _doubt_new_nodes(train: Graph, source: PairSource, new: list[pl.Series], both: Flags) -> None:
     """A node that only a list names is isolated, unless it looks like a slip."""
     uses, file = Counter([*new[0], *new[1]]), source.file.name if source.file else None
-    floats = {label[:-2] for label in map(str, uses) if re.fullmatch(r"-?[0-9]+\.0", label)}
-    if floats and (meant := floats.intersection(train.labels.cast(pl.String))):
-        raise InputError(f"'{min(meant)}.0' is no node; save ids as whole numbers", file=file)
     if source.headless and both[0] and both.sum() == 1 < len(both):
         first, second = new[0][0], new[1][0]
         if isinstance(first, str) and uses[first] == uses[second] == 1:

@@ -7,6 +7,7 @@ import polars as pl
 
 from nodesim.arrays import Flags, Floats, Ids, flags_at
 from nodesim.assemble import with_edges
+from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, fraction, whole_number
 from nodesim.graph import Graph
 from nodesim.io.load import as_graph
@@ -18,6 +19,7 @@ class Split(NamedTuple):
     test: pl.DataFrame
 
 
+@within_threads
 def split(
     g: Any,
     holdout: float = 0.1,
@@ -35,7 +37,8 @@ def split(
     graph = as_graph(g)
     edges = graph.edge_places()
     hidden = choose_hidden(edges, holdout, seed)
-    return Split(with_edges(graph, edges, ~hidden), graph.edge_table(edges).filter(hidden))
+    test = edges[0][hidden], edges[1][hidden], None if edges[2] is None else edges[2][hidden]
+    return Split(with_edges(graph, edges, ~hidden), graph.edge_table(test))
 
 
 def choose_hidden(edges: tuple[Ids, Ids, Floats | None], holdout: float, seed: int) -> Flags:

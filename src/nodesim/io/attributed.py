@@ -1,5 +1,7 @@
 """Graphs whose nodes and edges carry named attributes: GraphML, GEXF, GML, NetworkX and igraph."""
 
+import html
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +11,19 @@ import polars as pl
 
 from nodesim.arrays import Flags, Ids, inverse
 from nodesim.errors import InputError, quoted
-from nodesim.io.cells import labels_in, weights_in
-from nodesim.io.columns import find_column, usual_weight
 from nodesim.io.edges import Edges, Options, choose_labels, unused_weights
+from nodesim.io.table.cells import labels_in, weights_in
+from nodesim.io.table.columns import TRUTH
+from nodesim.io.table.names import find_column, usual_weight
 from nodesim.report import counted
 
 NAME_KEYS = ("name", "label", "shared name")
-SIDE_VALUES = {"0": False, "false": False, "0.0": False, "1": True, "true": True, "1.0": True}
+ENTITY = re.compile(r"&(#[0-9]{1,7}|#x[0-9a-fA-F]{1,6}|\w{1,32});")
+
+
+def unescaped(text: str) -> str:
+    """GML and Pajek write characters outside ASCII as HTML does."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def weight_attribute(keys: Sequence[Any], options: Options, notes: list[str]) -> Any:
@@ -35,8 +43,8 @@ def declared_sides(values_of: Callable[[str], Sequence[Any]], ends: list[Ids]) -
     """Which nodes are targets, by NetworkX's or igraph's convention, if every edge goes across."""
     for key in ("bipartite", "type"):
         values = values_of(key)
-        if values and all(str(value).strip().lower() in SIDE_VALUES for value in values):
-            is_target = np.array([SIDE_VALUES[str(value).strip().lower()] for value in values])
+        if values and all(str(value).strip().lower() in TRUTH for value in values):
+            is_target = np.array([TRUTH[str(value).strip().lower()] for value in values])
             if is_target.any() and (is_target[ends[0]] != is_target[ends[1]]).all():
                 return is_target
     return None
@@ -69,9 +77,13 @@ class Document:
     defaults: dict[str, str] = field(default_factory=dict)  # of edge attributes
     notes: list[str] = field(default_factory=list)
 
-    def add_node(self, id: str | None, attributes: dict[str, str], line: int) -> None:
+    def add_node(
+        self, id: str | None, attributes: dict[str, Any], line: int | None, once: bool = False
+    ) -> None:
         if id is None or not id.strip():
             raise InputError("a node has no id", line)
+        if once and id in self.nodes:
+            raise InputError(f"two nodes have the id {quoted(id)}; give each its own", line)
         self.nodes[id] = attributes
 
     def add_edge(
@@ -84,6 +96,12 @@ class Document:
         self.attributes.append(attributes)
         self.arcs.append(arc)
         self.lines.append(line)
+
+    def repeat_edge(self) -> dict[str, str]:
+        """Add the last edge once more, and return the copy's attributes."""
+        ends = {"source": self.sources[-1], "target": self.targets[-1]}
+        self.add_edge(ends, dict(self.attributes[-1]), self.arcs[-1], self.lines[-1])
+        return self.attributes[-1]
 
     def edges(self, options: Options) -> Edges:
         notes = self.notes
@@ -101,17 +119,17 @@ class Document:
             dict.fromkeys([*(key for found in self.attributes for key in found), *self.defaults])
         )
         weights = None
+        if not options.weighted:  # a format's default is not worth a note
+            keys = [key for key in keys if any(key in found for found in self.attributes)]
         if (key := weight_attribute(keys, options, notes)) is not None:
             cells = [found.get(key, self.defaults.get(key)) for found in self.attributes]
-            weights = weights_in(pl.Series(cells, dtype=pl.String), np.array(self.lines), None)
+            weights = weights_in(_as_text(cells), np.array(self.lines), None)
 
         labels = labels_in(pl.Series(list(self.nodes), dtype=pl.String))
         if labels.has_nulls() or labels.n_unique() < len(labels):
             raise InputError("two node ids differ only in their spaces or their Unicode form")
         for key in NAME_KEYS:
-            named, naming = choose_labels(
-                labels, pl.Series(self._of_nodes(key), dtype=pl.String), options
-            )
+            named, naming = choose_labels(labels, _as_text(self._of_nodes(key)), options)
             if named is not labels:
                 labels, naming = named, [f"nodes are labelled by their {key}; names=False uses ids"]
                 notes += naming
@@ -124,3 +142,7 @@ class Document:
 
     def _of_nodes(self, key: str) -> list[str | None]:
         return [attributes.get(key) for attributes in self.nodes.values()]
+
+
+def _as_text(values: Sequence[Any]) -> pl.Series:
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

@@ -1,6 +1,7 @@
 """What every reader is given, and what it hands on."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +13,9 @@ from nodesim.labels import integers_if_plain, tidy
 
 Column = str | int
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+NO_WEIGHTS = "this file has no weights; load it without"
+TEXT_OPTIONS = ("sep", "header", "skip_rows", "comments", "decimal", "encoding")
+COLUMN_OPTIONS = ("source", "target")
 MOST_DECLARED_NODES = 20_000_000  # or one for each character of the file, if that is more
 
 
@@ -35,6 +39,13 @@ class Options:
     names: bool = True
     in_labels: str = ""  # comment marks that are known to start labels
     one_class: bool = False  # whether the rows are all links, or all not links
+    known: Callable[[set[str]], set[str]] | None = None  # picks out a graph's nodes, for its pairs
+
+    def allow(self, names: Collection[str], source: str) -> None:
+        """Refuse the options that this kind of source has no use for."""
+        for name in (*COLUMN_OPTIONS, *TEXT_OPTIONS, "sheet"):
+            if name not in names and getattr(self, name) is not None:
+                raise ArgumentError(f"{name}= does not apply to {source}; leave it out")
 
     @property
     def weighted(self) -> bool:
@@ -58,6 +69,8 @@ class Edges:
     bipartite: bool = False
     n_sources: int | None = None  # where the targets start in `nodes`
     notes: list[str] = field(default_factory=list)
+    kinds: str | None = None  # the names of two ends that may be two kinds of thing
+    from_cells: bool = False  # whether the ends were guessed, from cells that might list several
 
 
 def checked_separator(sep: str | None) -> str | None:

@@ -26,8 +26,8 @@ CODECS = {
     b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
     **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
 }
+WINDOWS = "cp1252"
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip")
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 
 
 def is_file_like(data: object) -> bool:
@@ -39,6 +39,9 @@ class File:
 
     def __init__(self, data: Any) -> None:
         self.guessed_encoding: str | None = None
+        self.legacy_encoding = WINDOWS  # for text that is neither UTF-8 nor UTF-16
+        self.parts: list[Path] = []  # the Parquet files in a folder
+        self.members: dict[str, int] = {}
         self.name = "standard input" if data == "-" else "the stream"
         if isinstance(data, io.IOBase) or data == "-":
             self._spool(sys.stdin.buffer if data == "-" else data)
@@ -46,7 +49,8 @@ class File:
             self.name, self.path = os.fspath(data), Path(data).expanduser()
         with self.blamed():
             if self.path.is_dir():
-                raise InputError("this is a folder; name a file in it")
+                self.parts = _parts_in(self.path)
+                return
             if self.path.is_fifo():
                 with self.path.open("rb") as pipe:
                     self._spool(pipe)
@@ -114,7 +118,7 @@ class File:
                     block = decoder.decode(block).encode()
                 elif encoding is not None or not block.isascii():
                     if encoding is None:
-                        encoding = self.guessed_encoding = _encoding_of(block)
+                        encoding = self.guessed_encoding = _encoding_of(block, self.legacy_encoding)
                     decoder = codecs.getincrementaldecoder(encoding)()
                     block = decoder.decode(block).removeprefix("\ufeff").encode()
                 yield block
@@ -184,16 +188,26 @@ def unpacking(what: str = "the file") -> Iterator[None]:
         raise InputError(f"{what} is truncated or damaged ({detail})") from error
 
 
-def _encoding_of(block: bytes) -> str:
+def _parts_in(folder: Path) -> list[Path]:
+    """Spark and others mark what is no part, such as _SUCCESS, by the first character."""
+    inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    parts = [folder / path for path in inside if not any(name[0] in "._" for name in path.parts)]
+    if not parts or any(part.suffix not in (".parquet", ".parq", ".pq", "") for part in parts):
+        raise InputError("this is a folder, and not one of only Parquet parts; name a file in it")
+    return parts
+
+
+def _encoding_of(block: bytes, legacy: str) -> str:
     from charset_normalizer import from_bytes
 
     # UTF-16 needs an even length, and a block ends at a byte that may be half a character.
     sample = (
         block[: block.rfind(b"\n") + 1 or None] if b"\0" not in block else block[: len(block) & ~1]
     )
-    fits = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, enable_fallback=False)
+    usual = ["utf_8", "utf_16", legacy]  # in order of preference
+    fits = from_bytes(sample, cp_isolation=usual, threshold=1.0, enable_fallback=False)
     names = {name for fit in fits for name in fit.could_be_from_charset}
-    return next((name for name in ENCODINGS if name in names), "utf-8")
+    return next((name for name in usual if name in names), "utf-8" if legacy == WINDOWS else legacy)
 
 
 def _with_line_feeds(block: bytes) -> bytes:

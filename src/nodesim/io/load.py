@@ -5,20 +5,19 @@ from typing import Any
 
 import polars as pl
 
+from nodesim import bulk
 from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
 from nodesim.forking import forked, in_new_process
 from nodesim.graph import SIDES, Graph
-from nodesim.io.columns import WEIGHT_NAMES
 from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
-from nodesim.io.formats import READERS, checked_format, format_of, graph_reader
-from nodesim.io.frames import FRAME_FORMATS, read_frame, sheet_as_text
-from nodesim.io.node_lists import read_nodes
+from nodesim.io.formats import checked_format, format_of, read_file
+from nodesim.io.node_lists import NodeList, node_list, nodes_in
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
-from nodesim.io.tables import read_table
 
 
+@bulk.within_threads
 def load(
     data: Any,
     *,
@@ -38,6 +37,7 @@ def load(
     encoding: str | None = None,
     sheet: Column | None = None,
     names: bool = True,
+    threads: int | None = None,
 ) -> Graph:
     """Read a network as a simple graph. `g.report` says what was merged, dropped and guessed.
 
@@ -52,6 +52,7 @@ def load(
         format, sep, header, skip_rows, comments, decimal, encoding, sheet: Override the guesses
             about a file. `comments` is the characters that start a comment line.
         names: False labels nodes by the source's ids even where it has unique names.
+        threads: The most threads to build the graph with.
     """
     if duplicates is not None:
         one_of("duplicates", duplicates, DUPLICATES)
@@ -78,61 +79,42 @@ def load(
     if isinstance(data, Graph):
         return _reshaped(data, options, extra, duplicates)
     if not is_file_like(data):
-        return simplify(read_object(data, options), options, extra, duplicates)
-    file = File(data)
-    with file.blamed():
-        found = format_of(file, options)
-        if found == "nodesim":
-            from nodesim.io.stored import open_graph
-
-            return _reshaped(open_graph(file.path), options, extra, duplicates)
-
-    read = partial(_from_file, file, found, options, extra, duplicates)
+        return _built(read_object(data, options), options, extra, duplicates)
+    read = partial(_from_file, File(data), options, extra, duplicates)
     return in_new_process(read) if forked() else read()
 
 
 def _from_file(
-    file: File, format: str, options: Options, extra: list[pl.Series], duplicates: str | None
+    file: File, options: Options, extra: list[NodeList], duplicates: str | None
 ) -> Graph:
     with file.blamed():
-        edges = _read_file(file, format, options)
-        if file.guessed_encoding not in (None, "utf_8"):
-            edges.notes.append(
-                f"read the text as {file.guessed_encoding}; encoding= overrides that"
-            )
-        return simplify(edges, options, extra, duplicates)
+        if (format := format_of(file, options)) != "nodesim":
+            return _built(read_file(file, format, options), options, extra, duplicates)
+        from nodesim.io.formats.stored import open_graph
+
+        return _reshaped(open_graph(file.path), options, extra, duplicates)
+
+
+def _built(edges: Edges, options: Options, extra: list[NodeList], duplicates: str | None) -> Graph:
+    """The labels that the edges have tell which column of a list of nodes is meant."""
+    known = edges.nodes
+    if known is None and any(not isinstance(listed, pl.Series) for listed in extra):
+        known = pl.concat([pl.Series(end).unique() for end in edges.ends])
+    added = [nodes_in(listed, known, adding=True) for listed in extra]
+    return simplify(edges, options, added, duplicates)
 
 
 def as_graph(data: Any) -> Graph:
     return data if isinstance(data, Graph) else load(data)
 
 
-def _read_file(file: File, format: str, options: Options) -> Edges:
-    if format in FRAME_FORMATS:
-        return read_frame(file, options, format)
-    if format == "xlsx":
-        text, options, notes = sheet_as_text(file, options)
-        edges = read_table(text, options, "workbook")
-        edges.notes[:0] = notes
-        return edges
-    if format not in READERS:
-        return read_table(file.lines(options.encoding), options)
-    if options.source is not None or options.target is not None:
-        raise InputError(f"source and target name a table's columns, and this file is {format}")
-    if format not in ("graphml", "gexf", "gml") and options.weight not in (
-        None,
-        True,
-        False,
-        *WEIGHT_NAMES,
-    ):
-        raise InputError(f"there is no column {quoted(options.weight)}; use weight=True")
-    return graph_reader(format)(file, options)
-
-
 def _reshaped(
-    graph: Graph, options: Options, extra: list[pl.Series], duplicates: str | None
+    graph: Graph, options: Options, extra: list[NodeList], duplicates: str | None
 ) -> Graph:
     """A graph as it is, unless the options ask for another kind."""
+    options.allow((), "a graph that is already built")
+    if duplicates and not graph.weighted:
+        raise ArgumentError("duplicates= does not apply to a graph without weights")
     if options.weighted and not graph.weighted:
         raise InputError("this graph has no weights; load its source with them")
     changes = [(options.directed, graph.directed), (options.bipartite, graph.bipartite)]
@@ -144,12 +126,12 @@ def _reshaped(
         "graph", [starts, ends], None if options.weight is False else weights, graph.labels
     )
     edges.arcs, edges.bipartite, edges.n_sources = graph.directed, graph.bipartite, graph.n_sources
-    return simplify(edges, options, extra, duplicates)
+    return _built(edges, options, extra, duplicates)
 
 
-def _added_nodes(nodes: Any) -> list[pl.Series]:
+def _added_nodes(nodes: Any) -> list[NodeList]:
     if nodes is None:
         return []
     by_side = isinstance(nodes, dict) and set(nodes) <= set(SIDES)
     lists = [nodes.get(side, []) for side in SIDES] if by_side else [nodes]
-    return [read_nodes(listed, distinct=True) for listed in lists]
+    return [node_list(listed, None) for listed in lists]

@@ -81,14 +81,13 @@ def numbered_sides(
     ]
 
 
-def from_sparse(matrix: Any, options: Options) -> Edges:
+def from_sparse(matrix: Any, options: Options, characters: int = 2**31, first: int = 0) -> Edges:
     if len(matrix.shape) != 2:
         raise InputError(f"a matrix has two dimensions, and this has the shape {matrix.shape}")
-    entries = matrix.tocoo()
+    names, entries = numbered_sides(matrix.shape, characters, None, first), matrix.tocoo()
     if not entries.has_canonical_format:  # to SciPy, repeated entries mean their sum
         wide = entries.astype(np.result_type(entries.dtype, np.float64), copy=True)
         entries = wide.tocsr().tocoo()
-    names = numbered_sides(matrix.shape, 2**31, None, first=0)
     return from_entries("SciPy matrix", (entries.row, entries.col, entries.data), names, options)
 
 

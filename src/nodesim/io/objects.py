@@ -12,11 +12,9 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import Floats, Ids
-from nodesim.errors import InputError, quoted
+from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
-from nodesim.io.cells import weights_in
-from nodesim.io.columns import counts_up, declared_arcs, may_number_rows, named_ends, pick_columns
-from nodesim.io.edges import Edges, Options, unused_weights
+from nodesim.io.edges import COLUMN_OPTIONS, Edges, Options, unused_weights
 from nodesim.io.matrices import (
     from_dense,
     from_entries,
@@ -24,6 +22,11 @@ from nodesim.io.matrices import (
     has_many_zeros,
     numbered_sides,
 )
+from nodesim.io.table.cells import weights_in
+from nodesim.io.table.columns import pick_columns
+from nodesim.io.table.ends import SAMPLE_ROWS, Sample, choose_ends
+from nodesim.io.table.layout import SAMPLE_LINES
+from nodesim.io.table.names import end_names
 from nodesim.labels import as_labels, collision, of_one_type
 
 PANDAS_INDEX = "__index_level_0__"  # its name in Parquet and Arrow
@@ -31,6 +34,10 @@ PANDAS_INDEX = "__index_level_0__"  # its name in Parquet and Arrow
 
 def read_object(data: Any, options: Options, distinct: bool = True) -> Edges:
     """Without `distinct` the labels are only to be looked up, and 5 may stand beside "5"."""
+    whole_graph = any(hasattr(data, name) for name in ("tocoo", "is_multigraph", "get_edgelist"))
+    options.allow(() if whole_graph else COLUMN_OPTIONS, f"a {type(data).__name__}")
+    if options.format not in (None, "table", "matrix"):
+        raise ArgumentError(f"format= does not apply to a {type(data).__name__}; leave it out")
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if hasattr(data, "iloc") and hasattr(data, "columns"):
@@ -64,7 +71,7 @@ def from_frame(frame: pl.DataFrame, options: Options, format: str, distinct: boo
 
 def _from_pandas(frame: Any, options: Options, distinct: bool) -> Edges:
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    ends = named_ends([*levels, *frame.columns])
+    ends = next(iter(end_names([*levels, *frame.columns])), None)
     asked = options.source in levels or options.target in levels
     if asked or len(levels) > 1 or (ends and min(ends[:2]) < len(levels)):
         frame = frame.reset_index(levels)
@@ -110,7 +117,7 @@ def _from_columns(
     options: Options,
     distinct: bool,
 ) -> Edges:
-    if names and options.source is None and options.format != "table" and not named_ends(names):
+    if names and options.source is None and options.format != "table" and not end_names(names):
         # A column of names, beside columns of numbers that are named after its rows.
         texts = [p for p, name in enumerate(names) if not numeric[p] or name == PANDAS_INDEX]
         if len(texts) == 1 and len(names) > 2:
@@ -125,14 +132,39 @@ def _from_columns(
             if is_square or options.format == "matrix":
                 values = np.column_stack([_weights(column(place)) for place in others])
                 return from_dense(values, row_names, top, options)
-    numbers_rows = may_number_rows(names or []) and counts_up(list(map(str, column(0)[:200])))
-    picked = pick_columns(names, numeric, [0] if numbers_rows else [], options)
+    picked = pick_columns(samples_of(names, list(map(column, range(len(numeric))))), options)
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
-    arcs = None if picked.kind is None else declared_arcs(as_labels(column(picked.kind), False))
     # Numbers that are not all int64 become text, and are still the same numbers.
     distinct = distinct and not (numeric[picked.source] and numeric[picked.target])
-    return Edges(format, _checked(ends, options, distinct), weights, arcs=arcs, notes=picked.notes)
+    edges = Edges(format, _checked(ends, options, distinct), weights)
+    edges.from_cells = names is not None and None in (options.source, options.target)
+    return picked.annotate(edges, {p: as_labels(column(p), False) for p in picked.extras})
+
+
+def samples_of(
+    names: Sequence[Any] | None, columns: list[Any], choice: bool = False
+) -> list[Sample]:
+    """The first rows of columns in memory and, if there is a choice, others from all over."""
+    count = len(columns[0]) if columns else 0
+    choice = choice or len(columns) > 2
+    first = min(count, SAMPLE_LINES if choice else 2)
+    spread = np.linspace(first, count - 1, min(count - first, SAMPLE_ROWS) * choice)
+    rows = np.append(np.arange(first), spread.astype(np.int64))
+    if names and all(name in (place, f"column_{place}") for place, name in enumerate(names)):
+        names = None
+
+    def cells(column: Any) -> list[str]:
+        part = column.iloc[rows] if hasattr(column, "iloc") else column[rows]
+        if isinstance(part, pl.Series) and part.dtype.is_temporal():
+            return ["00:00"] * len(part)  # that it is a time is all that counts
+        values = part.to_list() if isinstance(part, pl.Series) else part.tolist()
+        return ["" if value is None else str(value).strip() for value in values]
+
+    return [
+        Sample(place, names[place] if names else None, cells(column), first)
+        for place, column in enumerate(columns)
+    ]
 
 
 def _checked(ends: list[pl.Series], options: Options, distinct: bool) -> list[pl.Series]:
@@ -169,6 +201,7 @@ def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
         if len(lengths) == 1 and lengths.pop() > 2 + options.weighted:
             numeric = [np.asarray(end).dtype.kind in "iuf" for end in pairs]
             return _from_columns("arrays", None, numeric, pairs.__getitem__, options, distinct)
+    options.allow((), "pairs")
     kinds = set(map(type, pairs))
     sized = all(
         hasattr(kind, "__len__") and not issubclass(kind, str | bytes | Mapping) for kind in kinds
@@ -186,7 +219,11 @@ def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
         )
     if not all(hasattr(kind, "__getitem__") for kind in kinds):
         pairs = list(map(tuple, pairs))
-    sources, targets = list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))
+    places = (0, 1)
+    if pairs and all(len(pair) == 3 for pair in pairs[:9]) and isinstance(pairs[0][2], str):
+        triples = np.array([pair for pair in pairs[:SAMPLE_ROWS] if len(pair) == 3], object)
+        places = choose_ends(samples_of(None, list(triples.T)), None, None, set())
+    sources, targets = (list(map(itemgetter(place), pairs)) for place in places)
     if distinct and not options.bipartite:
         labels = as_labels(sources + targets)
         ends = [labels[: len(pairs)], labels[len(pairs) :]]

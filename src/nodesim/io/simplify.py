@@ -12,8 +12,9 @@ from nodesim.assemble import assemble
 from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.graph import Graph
 from nodesim.io.attributed import on_sides
-from nodesim.io.cells import weight_fault
+from nodesim.io.doubts import check_sides, refuse_lists
 from nodesim.io.edges import Edges, Options
+from nodesim.io.table.cells import weight_fault
 from nodesim.keys import factorize
 from nodesim.labels import integers_if_plain, of_one_type
 from nodesim.report import Report
@@ -35,7 +36,15 @@ def simplify(
             "the edges of a bipartite graph have no direction; leave out directed, or load it "
             "with bipartite=False"
         )
+    if duplicates is not None and edges.weights is None:
+        raise ArgumentError("duplicates= says how to merge weights, so it needs weight=")
+    if bipartite and options.bipartite is None and edges.nodes is None:
+        edges.notes.append("sources and targets are two sides; bipartite=False merges them")
     labels, n_sources, starts, ends = _number_nodes(edges, options, bipartite, extra)
+    if edges.from_cells:
+        refuse_lists(labels)
+    if options.bipartite is None and not bipartite and edges.nodes is None:
+        check_sides(edges, labels, starts, ends)
     if len(labels) > MOST_NODES:
         raise InputError(f"the graph has {len(labels):,} nodes, and the limit is {MOST_NODES:,}")
 

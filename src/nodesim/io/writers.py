@@ -11,7 +11,7 @@ import polars as pl
 from nodesim.atomic import PathLike, beside, check_destination, replacing
 from nodesim.errors import OutputError, nearest, quoted
 from nodesim.forking import refuse_after_fork
-from nodesim.io.cells import escaped
+from nodesim.io.table.cells import escaped
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx")
 PART_ROWS = 2**22  # held in memory at a time on the way to Parquet
@@ -139,7 +139,8 @@ def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
             and not column.is_between(-EXACT_IN_A_SHEET, EXACT_IN_A_SHEET).all()
         ):
             table = table.with_columns(column.cast(pl.String))  # Excel would round it
-    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+    content = io.BytesIO()  # so that a full disk raises Python's own error
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("nodesim")
         sheet.freeze_panes(1, 0)
         for place, column in enumerate(table):
@@ -148,3 +149,4 @@ def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
             for row, value in enumerate(column.to_list(), 1):
                 if value is not None:
                     write(row, place, value)
+    path.write_bytes(content.getbuffer())

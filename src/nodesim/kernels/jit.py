@@ -16,6 +16,12 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+
+from nodesim.errors import NodesimError
+
+if numba.config.DISABLE_JIT:
+    raise NodesimError("nodesim's kernels must be compiled; unset NUMBA_DISABLE_JIT")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -100,9 +106,25 @@ def _compile(function: Any, name: str, signature: tuple[Any, ...]) -> Callable[.
     function.__qualname__ = f"{name}_{_digest()}{'_checked' * _CHECKED}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
     _dispatchers.append(dispatcher)
     return dispatcher.compile(signature)
+
+
+class _Cache(FunctionCache):
+    """A cache is only a cache: a damaged entry or a full disk costs a compilation, no more."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 _dispatchers: list[Any] = []  # an entry point lives only as long as its dispatcher

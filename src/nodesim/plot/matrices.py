@@ -25,6 +25,7 @@ def heatmap(
     measure: str = "relative_entropy",
     *,
     nodes: Any = None,
+    among: Any = None,
     direction: str | None = None,
     side: str | None = None,
     path: PathLike | None = None,
@@ -37,21 +38,22 @@ def heatmap(
     graph = as_graph(g)
     scorer = Scorer.of("matrix", graph, find_measure(measure), direction, side)
     sources = numbers_of(graph, nodes, scorer.side)
-    if not len(sources):
+    square = among is None and not scorer.crosses
+    targets = sources if square else numbers_of(graph, among, scorer.target_side)
+    if not len(sources) or not len(targets):
         raise ArgumentError("there are no nodes to draw")
     by_entropy = scorer.measure.family == "entropy"
     rows, columns = (
-        graph.labels_of(_some(numbers, by_entropy), "node")
-        for numbers in (sources, scorer.targets() if scorer.crosses else sources)
+        graph.labels_of(_some(numbers, by_entropy), "node") for numbers in (sources, targets)
     )
     scores = matrix(graph, measure, nodes=rows, among=columns, direction=direction, side=side)
     down = _ordered(scores)
-    across = _ordered(scores.T) if scorer.crosses else down
+    across = down if square else _ordered(scores.T)
 
     figure = new_figure(8, 7)
     axes = figure.subplots()
     # A node's score with itself can dwarf the rest, so it does not set the scale.
-    others = scores if scorer.crosses or len(rows) < 2 else scores[~np.eye(len(rows), dtype=bool)]
+    others = scores if not square or len(rows) < 2 else scores[~np.eye(len(rows), dtype=bool)]
     image = axes.imshow(
         scores[down][:, across], RAMP, vmax=others.max(), aspect="auto", interpolation="nearest"
     )

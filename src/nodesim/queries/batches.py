@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nodesim import memory
+from nodesim import bulk, memory
 from nodesim.atomic import PathLike, replacing
 from nodesim.errors import OutputError
 from nodesim.forking import refuse_after_fork, stacked
@@ -36,13 +36,17 @@ class Stream:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         """The rows in order, in batches of up to about a million."""
-        yield from self.runner.map(*self.plan(False), self.name)
+        yield from self.runner.map(*self._planned(False), self.name)
+
+    def _planned(self, in_memory: bool) -> Plan:
+        with bulk.at_most(None if self.runner.client else self.runner.threads):
+            return self.plan(in_memory)
 
     def collect(self) -> pl.DataFrame:
         """All rows as one table. Refused as soon as it is clear that they will not fit."""
         memory.require(self.known_size, "the result", INSTEAD.format(self.name))
         batches, size = [], 0
-        for batch in self.runner.map(*self.plan(True), self.name):
+        for batch in self.runner.map(*self._planned(True), self.name):
             batches.append(batch)
             size += 16 * batch.height * batch.width
             # What is held is already counted as used; this leaves room to work with it.
@@ -61,7 +65,7 @@ class Stream:
             return write_table(self, path)
         refuse_after_fork("write a table")
         with replacing(path, folder=True) as folder:
-            task, chunks = self.plan(False)
+            task, chunks = self._planned(False)
             total = len(chunks) if isinstance(chunks, list) else None
             return sum(self.runner.map(_Parts(task, folder), enumerate(chunks), self.name, total))
 

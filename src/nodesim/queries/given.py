@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import NO_NODE, Ids
+from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, UnknownNodeError, located, one_of
 from nodesim.formulas import CLASSIC, find_measures
-from nodesim.io.cells import line_of
 from nodesim.io.load import as_graph
-from nodesim.io.lookups import Ends, PairSource
+from nodesim.io.pair_lists import Ends, PairSource
+from nodesim.io.table.cells import line_of
 from nodesim.labels import as_labels, converted
 from nodesim.queries.batches import Plan, Stream
 from nodesim.schedule import Runner, Task
@@ -20,6 +21,7 @@ from nodesim.scoring.pairs import PairScorer, pair_work
 from nodesim.scoring.scorer import Scorer
 
 
+@within_threads
 def score(
     g: Any,
     pairs: Any,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nodesim import memory
 from nodesim.arrays import Ids, offsets_of
+from nodesim.bulk import within_threads
 from nodesim.formulas import find_measure
 from nodesim.graph import Graph
 from nodesim.io.load import as_graph
@@ -22,6 +23,7 @@ from nodesim.scoring.search import Finder, Search
 INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= and among="
 
 
+@within_threads
 def matrix(
     g: Any,
     measure: str,

@@ -13,7 +13,7 @@ def numbers_of(graph: Graph, nodes: Any, side: str | None, repeats: bool = False
     """The numbers of `nodes` in the order given, or of all on `side` if it is None."""
     if nodes is None:
         return graph.numbers(side)
-    numbers = graph.require(read_nodes(nodes, known=graph.labels), side)
+    numbers = graph.require(read_nodes(nodes, graph.labels), side)
     if repeats or len(numbers) < 2:
         return numbers
     return numbers[np.sort(np.unique(numbers, return_index=True)[1])]

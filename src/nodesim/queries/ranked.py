@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 from nodesim.arrays import NO_FLAGS, Ids, flags_at
+from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, fraction, one_of, whole_number
 from nodesim.formulas import find_measure
 from nodesim.io.load import as_graph
@@ -22,6 +23,7 @@ DEFAULT_K = 10
 BYTES_A_ROW = 32
 
 
+@within_threads
 def similar(
     g: Any,
     measure: str = "jaccard",
@@ -63,6 +65,7 @@ def similar(
     return _stream("similar", scorer, selection, explain, runner)
 
 
+@within_threads
 def predict(
     g: Any,
     measure: str | None = None,
@@ -99,6 +102,8 @@ def predict(
     )
     if probability is not None:
         one_of("probability", probability, ("proportional", "calibrated"))
+    elif fraction("missing", missing) != 0.1:
+        raise ArgumentError("missing= applies only with probability=")
     missing, graph = fraction("missing", missing), as_graph(g)
     chosen = chosen or find_measure("l3" if graph.bipartite else "ra")
     scorer = Scorer.of("predict", graph, chosen, direction, side)

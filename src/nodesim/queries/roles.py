@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from nodesim.arrays import Ids, inverse, ranges
+from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, whole_number
 from nodesim.forking import as_lists, sort_order
 from nodesim.graph import Graph
@@ -16,6 +17,7 @@ from nodesim.scoring.profiles import Profiled, profiled
 from nodesim.scoring.scorer import checked_side
 
 
+@within_threads
 def profiles(
     g: Any,
     nodes: Any = None,
@@ -39,6 +41,7 @@ def profiles(
     return pl.DataFrame([*_node_columns(graph, held, numbers), as_lists(shares, lengths)])
 
 
+@within_threads
 def roles(
     g: Any,
     *,
@@ -61,6 +64,8 @@ def roles(
     """
     Runner.of(threads, progress)
     graph, seed = as_graph(g), whole_number("seed", seed, least=0)
+    if seed and classes is None:
+        raise ArgumentError("seed= applies only with classes=")
     held = profiled(graph)
     numbers = np.sort(graph.numbers(side and checked_side(graph, side)))
     repeats = np.bincount(held.group_of[numbers], minlength=held.count)

@@ -1,0 +1,1 @@
+"""Tables, in files and in memory: their cells, their header, and which columns are the ends."""

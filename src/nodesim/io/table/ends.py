@@ -1,0 +1,219 @@
+"""Which two columns of a table are the ends of its edges.
+
+Every pair of columns gets points, from a sample of the rows. It gains for the usual names, for
+drawing on one set of labels, and for standing first. It loses for each column that looks like
+something else. The best pair must lead clearly; otherwise the user is asked.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Any
+
+from nodesim.errors import InputError, quoted
+from nodesim.io.table.cells import DATE, NO_VALUE, is_numeric
+from nodesim.io.table.names import CLASS_NAMES, end_names, folded, names_a_fact
+
+SAMPLE_ROWS = 3000  # spread over the table, so that a sorted column shows its range
+MOST_COLUMNS = 60
+# The points are set so that any two signs outweigh one, and so that chance overlap between small
+# integers, as in `user item count`, does not outweigh standing first.
+NAMED, SHARED, FIRST, ALIKE = 9.0, 7.0, 3.0, 1.0
+UNOPPOSED = 2.5  # more for the first two, if nothing speaks against them
+NEVER, CERTAIN, LIKELY, PERHAPS = 14.0, 6.0, 3.0, 2.0  # that a column is no end
+LEAD = 1.5
+_WHOLE = re.compile(r"[+\-]?[0-9]{1,30}(\.0*)?|[0-9](\.[0-9]+)?e\+[0-9]{2}")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some cells of one column, as text, in the order of the rows."""
+
+    place: int
+    name: Any  # None without a header
+    cells: list[str]
+    consecutive: int  # how many of the first cells are from adjacent rows
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells if cell.lower() not in NO_VALUE]
+
+    @cached_property
+    def numeric(self) -> bool:
+        return is_numeric(self.values)
+
+    @cached_property
+    def integers(self) -> list[int]:
+        """The values, if all are whole numbers."""
+        if not all(map(_WHOLE.fullmatch, self.values)):
+            return []
+        numbers = [int(cell) if cell.isdigit() else float(cell) for cell in self.values]
+        return list(map(int, numbers)) if all(n == int(n) for n in numbers) else []
+
+    @cached_property
+    def labels(self) -> set[Any]:
+        return set(self.integers or self.values)
+
+    @cached_property
+    def counts_up(self) -> bool:
+        first = self.integers[: self.consecutive]
+        distinct = len(self.labels) == len(self.cells)
+        return distinct and len(first) > 1 and all(b - a == 1 for a, b in pairwise(first))
+
+    @cached_property
+    def like_a_clock(self) -> bool:
+        """Unix times, years, or rising multiples of one step."""
+        if not self.integers:
+            return False
+        low, high = min(self.labels), max(self.labels)
+        ranges = [(1800, 2100), *((3e8 * unit, 2.2e9 * unit) for unit in (1, 1e3, 1e6, 1e9))]
+        if any(start <= low and high <= stop for start, stop in ranges):
+            return True
+        steps = [b - a for a, b in pairwise(self.integers)]
+        return len(self.labels) > 3 and min(steps) >= 0 and math.gcd(*steps) >= 5
+
+    @cached_property
+    def like_a_count(self) -> bool:
+        """Small numbers from 1, after two other columns, that thin out as they rise."""
+        if self.place < 2 or not self.integers or not 1 <= min(self.labels) <= 2:
+            return False
+        high = max(self.labels)
+        return high <= 5 or sorted(self.integers)[len(self.integers) // 2] <= high / 4
+
+    @property
+    def title(self) -> str:
+        return f"column {self.place}" if self.name in (None, "") else quoted(self.name)
+
+    @property
+    def option(self) -> str:
+        plain = isinstance(self.name, str) and self.name.isprintable() and self.name
+        return f'"{self.name}"' if plain and '"' not in self.name else str(self.place)
+
+
+def choose_ends(
+    columns: Sequence[Sample], source: int | None, target: int | None, known: set[str]
+) -> tuple[int, int]:
+    """The places of the ends, of which one may be given. `known` has cells that are nodes."""
+    ranked = weigh_pairs(columns, known, source if target is None else target)
+    (best, ours), rivals = ranked[0], ranked[1:]
+    # Another name for the same thing, as an airport's id beside its code, gives the same graph.
+    close = [
+        pair
+        for points, pair in rivals
+        if points > best - LEAD
+        and not any(all(map(_name_one_thing, ours, ends)) for ends in (pair, pair[::-1]))
+    ]
+    if close:
+        raise _question([ours, *close[:2]])
+    first, second = (column.place for column in ours)
+    return (second, first) if source == second or target == first else (first, second)
+
+
+def weigh_pairs(
+    columns: Sequence[Sample], known: set[str], given: int | None = None
+) -> list[tuple[float, tuple[Sample, Sample]]]:
+    """The points of each (source, target), best first. With `given`, of the pairs with it."""
+    named = {}
+    if columns[0].name is not None:
+        for source, target, _ in reversed(end_names([column.name for column in columns])):
+            named[min(source, target), max(source, target)] = columns[source], columns[target]
+    considered = sorted(
+        {*range(min(len(columns), MOST_COLUMNS)), *(place for pair in named for place in pair)}
+        | {place for place, column in enumerate(columns) if column.place == given}
+    )
+    doubts = {place: _doubt(columns[place], columns[:MOST_COLUMNS], known) for place in considered}
+    by_standing = sorted(
+        considered, key=lambda p: (columns[p].place != given, doubts[p] // CERTAIN and doubts[p])
+    )
+    ranked = []
+    for i, j in combinations(considered, 2):
+        pair = named.get((i, j), (columns[i], columns[j]))
+        if given is None or given in (pair[0].place, pair[1].place):
+            # Names outweigh any mere suspicion.
+            against = [d for d in (doubts[i], doubts[j]) if d >= LIKELY or (i, j) not in named]
+            points = NAMED * ((i, j) in named) - sum(against)
+            if {i, j} == {*by_standing[:2]}:
+                points += FIRST + UNOPPOSED * (doubts[i] + doubts[j] == 0)
+            ranked.append((points + (_kinship(*pair) if points > -NEVER else 0), pair))
+    return sorted(ranked, key=lambda entry: -entry[0])
+
+
+def _doubt(column: Sample, columns: Sequence[Sample], known: set[str]) -> float:
+    """How much speaks against a column as an end."""
+    key, values = None if column.name is None else folded(column.name), column.values
+    if not any(column.cells) or (values and all(map(DATE.fullmatch, values))):
+        return NEVER
+    if column.counts_up and key in ("", "id", "0"):
+        return CERTAIN
+    if key is not None and (names_a_fact(key) or (key in CLASS_NAMES[:1] and column.numeric)):
+        return CERTAIN + 1
+    if key == "" and len(column.labels) == len(values) and column.integers:
+        return CERTAIN  # a data frame's index, after some rows were dropped
+    if column.numeric and not column.integers:
+        return CERTAIN + 1
+    doubt = LIKELY * bool(known and 2 * sum(cell in known for cell in values) < len(values))
+    if column.like_a_clock or (column.counts_up and len(values) > 4):
+        return doubt + LIKELY
+    others = [other for other in columns if other is not column]
+    # A category follows from another column, or has few values beside both ends.
+    wider = [other for other in others if len(other.labels) >= 2 * len(column.labels)]
+    if len(column.labels) > 1 and any(_determines(other, column) for other in wider):
+        return doubt + LIKELY
+    if any(_overlap(column, other) > 0.2 and len(other.labels) > 3 for other in others):
+        return doubt
+    few = len(column.labels) <= 50 and sum(not o.numeric or bool(o.integers) for o in wider) > 1
+    if column.place < 2 and all(other is not columns[1 - column.place] for other in wider):
+        few = False  # a dense little graph may have amounts with more values than it has nodes
+    # An id or an amount is new in each row, while two other columns share labels.
+    unique = len(column.labels) > 0.9 * len(values) > 9 and any(
+        min(len(a.labels), len(b.labels)) > 2 and _overlap(a, b) > 0.15
+        for a, b in combinations([other for other in others[:12] if not other.counts_up], 2)
+        if not (a.like_a_count and b.like_a_count)
+    )
+    return doubt + PERHAPS * (few or unique)
+
+
+def _overlap(a: Sample, b: Sample) -> float:
+    shared = len(a.labels & b.labels)
+    return shared and shared / (len(a.labels) + len(b.labels) - shared)
+
+
+def _kinship(a: Sample, b: Sample) -> float:
+    """How much two columns look like one set of labels, in different rows."""
+    if a.cells == b.cells and len(a.labels) > 1:
+        return -CERTAIN
+    if a.integers and b.integers:
+        # Integers coincide by chance, so only a large overlap says much.
+        sizes = sorted(max(map(abs, column.labels)) + 1 for column in (a, b))
+        worth = 0.3 if any(column.like_a_count or column.counts_up for column in (a, b)) else 0.7
+        points = worth * SHARED * _overlap(a, b) + ALIKE * (sizes[1] <= 3 * sizes[0])
+    else:
+        points = SHARED * _overlap(a, b) ** 0.25 + ALIKE * (a.numeric == b.numeric)
+    repeats = len(a.labels) < len(a.values) - 1
+    one_thing = len(a.labels) > 1 and (repeats or (not points and len(a.labels) > 4))
+    return points - LIKELY * (one_thing and not _overlap(a, b) and _name_one_thing(a, b))
+
+
+def _determines(a: Sample, b: Sample) -> bool:
+    """Whether `a` repeats itself, and then always with the same value of `b`."""
+    distinct = len(set(a.cells))
+    return 2 * distinct <= len(a.cells) and len({*zip(a.cells, b.cells, strict=True)}) == distinct
+
+
+def _name_one_thing(a: Sample, b: Sample) -> bool:
+    """Whether the values of two columns go together one to one, but for a few gaps."""
+    together = len({*zip(a.cells, b.cells, strict=True)})
+    return a is b or together <= 1.03 * min(len(set(a.cells)), len(set(b.cells)))
+
+
+def _question(pairs: list[tuple[Sample, Sample]]) -> InputError:
+    columns = {column.place: column for pair in pairs for column in pair}
+    shown = ", ".join(
+        f"{column.title} ({', '.join(map(quoted, list(dict.fromkeys(column.cells))[:2]))})"
+        for _, column in sorted(columns.items())
+    )
+    choices = " or ".join(f"source={a.option} target={b.option}" for a, b in pairs)
+    return InputError(f"it is unclear which columns are the ends: {shown}; say {choices}")
