@@ -19,7 +19,7 @@ PAIRS = 1_000_000
 def shuffled_pairs(name):
     """Places of a million pairs: half are edges, half are random."""
     g, rng = graph(name), np.random.default_rng(0)
-    edges = np.column_stack(g.edge_places()[:2])[rng.integers(0, g.n_edges, PAIRS // 2)]
+    edges = np.column_stack(g.edge_positions()[:2])[rng.integers(0, g.n_edges, PAIRS // 2)]
     pairs = np.vstack([edges, rng.integers(0, g.n_nodes, (PAIRS // 2, 2))])
     return rng.permuted(rng.permutation(pairs), axis=1).T.copy()
 

@@ -16,7 +16,7 @@ BLOCK_ENTRIES = 20_000_000  # of a SciPy product at a time
 
 
 def adjacency(g):
-    starts, ends, _ = g.edge_places()
+    starts, ends, _ = g.edge_positions()
     entries = np.ones(len(starts)), (starts.astype(np.int32), ends.astype(np.int32))
     half = sparse.csr_matrix(entries, shape=(g.n_nodes, g.n_nodes))
     return half + half.T
@@ -75,12 +75,12 @@ def graphblas_matrix(a):
 
 
 def igraph_of(g):
-    return igraph.Graph(g.n_nodes, np.column_stack(g.edge_places()[:2]).tolist())
+    return igraph.Graph(g.n_nodes, np.column_stack(g.edge_positions()[:2]).tolist())
 
 
 def networkit_of(g):
     graph = nk.Graph(g.n_nodes)
-    graph.addEdges(tuple(places.astype(np.uint64) for places in g.edge_places()[:2]))
+    graph.addEdges(tuple(places.astype(np.uint64) for places in g.edge_positions()[:2]))
     return graph
 
 

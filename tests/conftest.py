@@ -32,21 +32,21 @@ def examples():
 def shortcuts(monkeypatch):
     """Lower every threshold, so that small graphs take the roads of large ones."""
     for name, value in {
-        "scoring.hubs.HUB_LENGTH": 2,
-        "scoring.engines.NARROW_FROM": 0,
-        "scoring.engines.FEW_PATHS": -1,
-        "scoring.hubs.LEAVES": 1,
-        "scoring.hubs.WORD": 3,
-        "scoring.search.FEW_SOURCES": 0,
-        "scoring.search.SMALL_GRAPH": 0,
-        "scoring.search.PIECE": 8,
-        "scoring.overall.LEAST_PIECE": 1,
-        "scoring.overall.BATCH": 25,
-        "schedule.LEAST_WORK": 300,
+        "families.overlap.hub_index.HUB_LENGTH": 2,
+        "families.overlap.searcher.NARROW_FROM": 0,
+        "families.overlap.searcher.FEW_PATHS": -1,
+        "families.overlap.hub_index.LEAVES": 1,
+        "families.overlap.hub_index.WORD": 3,
+        "ranking.search.FEW_SOURCES": 0,
+        "ranking.search.SMALL_GRAPH": 0,
+        "ranking.search.PIECE": 8,
+        "ranking.overall.LEAST_PIECE": 1,
+        "ranking.overall.BATCH": 25,
+        "runtime.runner.LEAST_WORK": 300,
         "queries.ranked.FEW_SOURCES": 0,
-        "scoring.twins.HELD_ROWS": 30,
-        "scoring.twins.BATCH_ROWS": 12,
-        "scoring.pairs.SMALL_BATCH": 0,
+        "ranking.twins.HELD_ROWS": 30,
+        "ranking.twins.BATCH_ROWS": 12,
+        "families.overlap.given_pairs.SMALL_BATCH": 0,
     }.items():
         monkeypatch.setattr(f"nodesim.{name}", value)
 

@@ -38,6 +38,7 @@ FILES = {
     "node-link.json": as_json(nx.node_link_data(NETWORK, edges="edges")),
     "d3.json": as_json({"nodes": [{"name": str(n)} for n in range(4)], "links": LINKS}),
     "records.json": as_json(LINKS),
+    "arrays.json": as_json([["source", "target", "weight"], *EDGES]),
     "g.cyjs": as_json(nx.cytoscape_data(NETWORK)),
     "dense.npy": written(lambda file: np.save(file, DENSE)),
     "rows.npy": written(lambda file: np.save(file, np.array(EDGES))),
@@ -60,7 +61,7 @@ def test_one_network_in_each_format(saved, name):
 def test_matlab_counts_from_one_and_asks_which_matrix(saved):
     expected = [(u + 1, v + 1, weight) for u, v, weight in EDGES]
     assert nodesim.load(saved(MATLAB, "g.mat"), weight=True).edges().rows() == expected
-    path = saved(written(lambda file: savemat(file, {"a": DENSE, "b": 1 - np.eye(3)})), "g.mat")
+    path = saved(written(lambda file: savemat(file, {"c": DENSE, "b": 1 - np.eye(3)})), "g.mat")
     with pytest.raises(InputError, match="name one with sheet="):
         nodesim.load(path)
     assert nodesim.load(path, sheet="b").n_edges == 3

@@ -140,6 +140,6 @@ def test_a_terminal_gets_a_short_table_of_plain_text(cli, saved, monkeypatch):
 
 
 def test_long_work_shows_a_bar(cli, monkeypatch):
-    monkeypatch.setattr("nodesim.schedule.QUIET_SECONDS", -1)
+    monkeypatch.setattr("nodesim.runtime.runner.QUIET_SECONDS", -1)
     assert "100%" in cli("similar", "imports.csv", "--progress")[2]
     assert "100%" not in cli("similar", "imports.csv")[2]

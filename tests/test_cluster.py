@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import nodesim
-from nodesim import cluster
+from nodesim.runtime import cluster
 
 GRAPH = nodesim.load(
     nx.relabel_nodes(nx.powerlaw_cluster_graph(3000, 4, 0.5, seed=0), "n{}".format)
@@ -67,10 +67,10 @@ def test_a_graph_travels_once_or_not_at_all(client, tmp_path, monkeypatch):
     GRAPH.save(tmp_path / "g.nodesim")
     stored = nodesim.load(tmp_path / "g.nodesim")
     sent, send = [], cluster._send
-    monkeypatch.setattr(cluster, "_send", lambda *given: sent.append(given[1]) or send(*given))
+    monkeypatch.setattr(cluster, "_send", lambda *given: sent.append(given[-1]) or send(*given))
     for g in (stored, stored, GRAPH, GRAPH):
         nodesim.similar(g, client=client)
-    assert [make for make in sent if make is not cluster._Work] == [cluster._open, cluster._Held]
+    assert [reopens for reopens in sent if isinstance(reopens, bool)] == [True, False]
 
 
 def test_clients_share_a_graph_and_leave_nothing_behind(client):
@@ -84,7 +84,7 @@ def test_clients_share_a_graph_and_leave_nothing_behind(client):
 
 
 def test_a_worker_that_joins_late_has_the_same_graph(tmp_path, monkeypatch):
-    monkeypatch.setattr("nodesim.schedule.MOST_WORK", 50_000)
+    monkeypatch.setattr("nodesim.runtime.runner.MOST_WORK", 50_000)
     GRAPH.save(tmp_path / "g.nodesim")
     stored, expected = nodesim.load(tmp_path / "g.nodesim"), nodesim.similar(GRAPH)
     with LocalCluster(**{**OPTIONS, "n_workers": 0}) as workers, Client(workers) as client:
@@ -112,7 +112,7 @@ def test_a_replaced_file_is_not_trusted(client, tmp_path):
 
 
 def test_workers_write_the_parts(client, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("nodesim.schedule.MOST_WORK", 200_000)
+    monkeypatch.setattr("nodesim.runtime.runner.MOST_WORK", 200_000)
     GRAPH.save(tmp_path / "g.nodesim")
     where = ["--scheduler", client.scheduler.address, "-o", f"{tmp_path}/parts/"]
     assert cli("predict", tmp_path / "g.nodesim", *where)[0] == 0
@@ -121,7 +121,7 @@ def test_workers_write_the_parts(client, cli, tmp_path, monkeypatch):
 
 
 def test_a_worker_may_die_midway(client, monkeypatch):
-    monkeypatch.setattr("nodesim.schedule.MOST_WORK", 50_000)
+    monkeypatch.setattr("nodesim.runtime.runner.MOST_WORK", 50_000)
     victim = next(iter(client.run(os.getpid).values()))
     batches = []
     for batch in nodesim.stream.similar(GRAPH, client=client):

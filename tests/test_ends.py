@@ -121,6 +121,35 @@ def test_the_children_of_a_tree_are_no_row_numbers(saved, third):
     assert nodesim.load(saved(rows)).edges().rows() == [(n // 2, n) for n in range(1, 60)]
 
 
+def layouts():
+    rng, count = np.random.default_rng(0), 2000
+    u, v = rng.integers(0, 90_000, (2, count))
+    few, other_few = rng.integers(0, 12, (2, count))
+    near, far = rng.integers(0, 700, (2, count))
+    text = np.strings.add
+    return {
+        "page,linked_page,likes,shares": ([u, v, few, other_few], 0, 1),
+        "a,b,c,d": ([10**9 + 9000 * u, 10**9 + 9000 * v, few, other_few], 0, 1),
+        "h,r,t2": ([near, rng.integers(0, 200, count), far], 0, 2),
+        "id,parent_id,depth": ([np.arange(count) + 2, np.arange(count) // 3 + 1, few], 0, 1),
+        "srcip,sport,dstip": ([text("a", few.astype(str)), u, text("b", near.astype(str))], 0, 2),
+        "gene,go_term,evidence": (
+            [text(mark, it.astype(str)) for mark, it in (("G", u), ("GO:", far), ("E", few))],
+            0,
+            1,
+        ),
+    }
+
+
+@pytest.mark.parametrize("header", layouts())
+def test_layouts_of_real_exports(saved, header):
+    columns, source, target = layouts()[header]
+    table = pl.DataFrame(columns, header.split(","), orient="col")
+    expected = nodesim.load(table, source=source, target=target).edges()
+    assert nodesim.load(saved(table.write_csv())).edges().equals(expected)
+    assert nodesim.load(table).edges().equals(expected)
+
+
 def test_ids_numbered_as_two_sides_are_pointed_out(saved):
     rows = "".join(f"{item % 7} {item}\n" for item in range(40))
     assert "bipartite=True" in str(nodesim.load(saved(rows)).report)
@@ -137,11 +166,11 @@ DENSE = ",a,b,c,d,e\n0,1,2,9,9,9\n1,2,3,8,8,8\n"
         ("u,v,label\n1,2,1\n2,3,0\n", "", "--weight label", 3, 1),
         ("u,v,label\n1,2,1\n2,3,0\n", "", "--source u --target v", 3, 2),
         (
-            "".join(f"u{n % 8} a{n % 7} a{(n + 2) % 8}\n" for n in range(9)),
+            "".join(f"ego p{n % 9} q{n % 7}\n" for n in range(30)),
             "",
             "--source 1 --target 2",
-            8,
-            9,
+            16,
+            30,
         ),
         ("5 3\n1 2\n2 3\n4 5\n", "", "--header", 5, 3),
         ("5 3\n1 2\n2 3\n4 5\n", "", "--no-header", 5, 4),

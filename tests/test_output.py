@@ -11,7 +11,8 @@ from networks import KINDS, generate, graph_of
 from python_calamine import CalamineWorkbook
 
 import nodesim
-from nodesim import InputError, OutputError, container
+from nodesim import InputError, OutputError
+from nodesim.graph import container
 from nodesim.io import files, pair_lists, writers
 
 STAR = [("hub", leaf) for leaf in ["=1+1", "+A1", "-2+3", "@SUM(1)", "@ann", "-1", "007", "a,b"]]

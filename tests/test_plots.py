@@ -61,7 +61,7 @@ def test_calibration_counts_the_hidden_links():
 
 
 def test_a_large_network_is_drawn_in_part(monkeypatch):
-    monkeypatch.setattr("nodesim.plot.layout.MOST_NODES", 50)
+    monkeypatch.setattr("nodesim.plot.drawing.MOST_NODES", 50)
     g = nodesim.load(nx.barabasi_albert_graph(3000, 2, seed=0), bipartite=None)
     for figure in (plot.roles(g), plot.similarity(g, 7)):
         assert "(50 of 3,000 nodes)" in figure.axes[0].get_title()

@@ -32,7 +32,7 @@ def python(code, **options):
     ("code", "unwanted"),
     [
         ("import nodesim", "numpy polars numba"),
-        ("import networkx", "polars numba nodesim.nx_backend"),
+        ("import networkx", "polars numba nodesim.backend.dispatch"),
         ("from nodesim.cli import run; run(['predict', '--help'])", "numpy polars numba"),
         ("import nodesim; nodesim.load([(1, 2)])", "numba scipy"),
     ],

@@ -10,8 +10,9 @@ import pytest
 from networks import KINDS, generate, graph_of, views
 
 import nodesim
-from nodesim import ArgumentError, TooLargeError, UnknownNodeError, memory
-from nodesim.scoring import census
+from nodesim import ArgumentError, TooLargeError, UnknownNodeError
+from nodesim.families.registry import find_measure
+from nodesim.runtime import memory
 
 KARATE = nodesim.load(nx.karate_club_graph())
 WORDS = nodesim.load([("alder", "birch"), ("birch", "cedar")])
@@ -112,7 +113,7 @@ def test_results_too_large_are_refused(monkeypatch):
 
 
 def test_relative_entropy_points_to_a_sample(monkeypatch):
-    monkeypatch.setattr(census, "MOST_ENTROPY_PAIRS", 1000)
+    monkeypatch.setattr(type(find_measure("relative_entropy")), "most_pairs", 1000)
     with pytest.raises(TooLargeError, match="sample="):
         nodesim.evaluate(KARATE, "relative_entropy")
     with pytest.raises(TooLargeError, match="another measure"):

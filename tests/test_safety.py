@@ -12,7 +12,7 @@ import pytest
 from test_processes import COMMAND, posix_only, python
 
 import nodesim
-from nodesim import limits, memory
+from nodesim.runtime import limits, memory
 
 PATH = "1 2\n2 3\n3 4\n"
 
@@ -63,7 +63,7 @@ def test_a_full_disk_gets_one_line(examples, tmp_path, suffix):
 
 @posix_only
 def test_the_cache_is_only_a_cache(tmp_path):
-    code = "import nodesim; print(nodesim.score([(1, 2), (2, 3)], [(1, 3)], 'pa')[0, 2])"
+    code = "import nodesim; print(nodesim.score([(1, 2), (2, 3)], [(1, 3)], 'cn')[0, 2])"
     options = {"env": {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}}
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)); "
     assert python(full + code, **options) == python(code, **options) == "1.0\n"

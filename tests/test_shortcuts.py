@@ -3,6 +3,7 @@
 The plain way is `matrix`, which prunes nothing and is checked against the naive reference.
 """
 
+import threading
 from dataclasses import replace
 
 import naive
@@ -14,8 +15,8 @@ from hypothesis import strategies as st
 from networks import KINDS, generate, graph_of, views
 
 import nodesim
-from nodesim import keys
-from nodesim.scoring import overall
+from nodesim.graph import keys
+from nodesim.ranking import overall
 
 
 def skewed(seed, size=900, weights=None, **kind):
@@ -38,7 +39,7 @@ def skewed(seed, size=900, weights=None, **kind):
 
 def plain_best(g, measure, k, **view):
     scores = nodesim.matrix(g, measure, **view)
-    numbers = g.numbers(view.get("side"))
+    numbers = g.ids(view.get("side"))
     labels = g.labels_of(numbers, "node").to_numpy()
     np.fill_diagonal(scores, -np.inf)
     if measure != "relative_entropy":
@@ -76,7 +77,7 @@ def test_best_of_each_node_with_real_thresholds(kind, view, measure):
 
 def assert_as_given_pairs(g, measure, k, **view):
     """The search beside `score`, which has no sums to sweep."""
-    nodes = g.nodes.to_frame("source").with_columns(standing=g.numbers())
+    nodes = g.nodes.to_frame("source").with_columns(standing=g.ids())
     pairs = nodes.join(nodes.select(target="source", rank="standing"), how="cross")
     scores = nodesim.score(g, pairs.select("source", "target"), measure, **view).to_series(2)
     listed = pairs.with_columns(score=scores).filter(
@@ -194,7 +195,10 @@ def test_labels_that_share_a_hash_stay_apart(monkeypatch):
 
 
 @pytest.mark.parametrize("measure", naive.MEASURES)
-def test_any_number_of_threads_gives_the_same_bits(measure):
+def test_any_number_of_threads_gives_the_same_bits(measure, monkeypatch):
+    started, start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda it: started.append(it) or start(it))
+    monkeypatch.setattr("nodesim.runtime.runner.LEAST_WORK", 1000)
     g = skewed(3, size=400, weights=[0.1, 0.7, 3.0])
     pairs = g.edges()
     queries = [
@@ -205,8 +209,10 @@ def test_any_number_of_threads_gives_the_same_bits(measure):
     ]
     for query in queries:
         alone = query(threads=1)
-        assert alone.equals(query(threads=2))
-        assert alone.equals(query(threads=5))
+        for threads in (2, 5):
+            started.clear()
+            assert alone.equals(query(threads=threads))
+            assert started
 
 
 @pytest.mark.parametrize("odd", ["7", "007", "+7", "-0", " 7", "-7", "3000000000"])

@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from nodesim import plot, stream
     from nodesim.evaluation.evaluate import evaluate
     from nodesim.evaluation.split import split
-    from nodesim.graph import Graph
+    from nodesim.graph.frozen import Graph
+    from nodesim.graph.report import Report
     from nodesim.io.load import load
     from nodesim.queries.catalogue import measures
     from nodesim.queries.matrix import matrix
     from nodesim.queries.roles import profiles, roles
     from nodesim.queries.tables import predict, score, similar
-    from nodesim.report import Report
 
 __version__ = "0.1.0"
 
@@ -55,8 +55,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Graph": "graph",
-    "Report": "report",
+    "Graph": "graph.frozen",
+    "Report": "graph.report",
     "evaluate": "evaluation.evaluate",
     "load": "io.load",
     "matrix": "queries.matrix",
@@ -73,7 +73,7 @@ _HOMES = {
 def _note_fork() -> None:
     """Polars' threads do not survive a fork, so a child must know that it is one."""
     if "polars" in sys.modules:
-        import_module("nodesim.forking").note_fork()
+        import_module("nodesim.runtime.forking").note_fork()
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,7 +1,8 @@
 """The errors that users see, and the checks and phrases that they share."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from numbers import Real
 from typing import Any
@@ -87,3 +88,15 @@ def require_extra(extra: str, *modules: str) -> None:
                 f"this needs {module}: install nodesim with its {extra} extra "
                 f"(in a clone: pip install '.[{extra}]')"
             )
+
+
+@contextmanager
+def unpacking(what: str = "the file") -> Iterator[None]:
+    """Each library has its own exceptions for damaged data; users get one."""
+    try:
+        yield
+    except (NodesimError, MemoryError, PermissionError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        detail = (str(error).splitlines() or [type(error).__name__])[0][:120]
+        raise InputError(f"{what} is truncated or damaged ({detail})") from error

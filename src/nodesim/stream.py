@@ -7,7 +7,7 @@ Each takes the same arguments as its namesake and returns a `Stream`:
 """
 
 from nodesim.queries.batches import Stream
-from nodesim.queries.given import score
 from nodesim.queries.ranked import predict, similar
+from nodesim.queries.score import score
 
 __all__ = ["Stream", "predict", "score", "similar"]

@@ -9,9 +9,9 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-from nodesim.atomic import discard_all
-from nodesim.cli.wording import for_the_terminal, typed
+from nodesim.cli.messages import for_the_terminal, typed
 from nodesim.errors import NodesimError
+from nodesim.runtime.atomic import discard_all
 
 
 def run(arguments: list[str]) -> int:

@@ -12,7 +12,6 @@ from nodesim.cli import options as o
 from nodesim.cli.options import on_a_graph
 from nodesim.cli.session import Session
 from nodesim.errors import ArgumentError
-from nodesim.formulas import CLASSIC
 
 app = typer.Typer(
     help="Which nodes of a network are alike, and which links are missing.",
@@ -145,6 +144,7 @@ def score(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Score given pairs, by default by the six classic measures."""
+    from nodesim.families.registry import CLASSIC
     from nodesim.io.edges import checked_separator
 
     layout: dict[str, Any] = {"source": pair_source, "target": pair_target, "sheet": pair_sheet}
@@ -264,7 +264,7 @@ def evaluate(
     run.say(*result.verdict(rank_by))
     run.flush()
     if plot:
-        from nodesim.plot.evaluation import overview
+        from nodesim.plot.metrics import overview
 
         overview(result, rank_by, plot)
 

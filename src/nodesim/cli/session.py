@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import nodesim
-from nodesim.cli.wording import for_the_terminal
+from nodesim.cli.messages import for_the_terminal
 from nodesim.errors import ArgumentError, NodesimError, require_extra
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from nodesim.graph import Graph
+    from nodesim.graph.frozen import Graph
     from nodesim.io.pair_lists import PairSource
     from nodesim.queries.batches import Stream
 
@@ -122,7 +122,7 @@ class Session:
     def emit(self, rows: "Stream | pl.DataFrame", output: str | None) -> None:
         from nodesim.cli.terminal import print_table
         from nodesim.io.writers import write_table
-        from nodesim.report import counted
+        from nodesim.runtime.text import counted
 
         batches: Iterable[Any] = [rows] if hasattr(rows, "schema") else rows
         if output not in (None, "-"):

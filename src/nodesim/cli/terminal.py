@@ -8,9 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from nodesim.formulas import MEASURES
 from nodesim.io.writers import write_delimited
-from nodesim.text import printable
+from nodesim.runtime.text import printable
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_ITEMS, CELL_WIDTH = 30, 12, 8, 70
 FOLDED_WIDTH = 10
@@ -40,7 +39,9 @@ def _show(frame: pl.DataFrame) -> None:
     console = Console(highlight=False)
     shown = frame[:SHOWN_ROWS, :SHOWN_COLUMNS]
     if _fitting(shown, console.width) < shown.width and shown.columns[0] == "source":
-        shown = shown.rename({m.name: m.alias for m in MEASURES if m.alias}, strict=False)
+        from nodesim.families.registry import MEASURES
+
+        shown = shown.rename({m.name: m.aliases[0] for m in MEASURES if m.aliases}, strict=False)
     shown = shown[:, : max(_fitting(shown, console.width), 2)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, dtype in shown.schema.items():

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from nodesim.assemble import with_edges
-from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, whole_number
-from nodesim.evaluation.given import given_split
-from nodesim.evaluation.ranking import Ends, among_all, among_given
+from nodesim.evaluation.fixed_split import given_split
+from nodesim.evaluation.ranks import Ends, among_all, among_given
 from nodesim.evaluation.results import Evaluation
 from nodesim.evaluation.split import choose_hidden
-from nodesim.formulas import CLASSIC, find_measures
-from nodesim.graph import Graph
+from nodesim.families.registry import CLASSIC, find_measures
+from nodesim.graph.assemble import with_edges
+from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
 from nodesim.queries.tables import as_table
-from nodesim.schedule import Runner
-from nodesim.scoring.census import refuse_quadratic
-from nodesim.scoring.scorer import Scorer
+from nodesim.ranking.histogram import refuse_quadratic
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.runner import Runner
+from nodesim.scoring.binding import bind_all
 
 
 @within_threads
@@ -56,7 +56,7 @@ def evaluation(
     """
     runner, graph = Runner.of(threads, progress, client), as_graph(g)
     chosen = find_measures(("l3" if graph.bipartite else CLASSIC) if measures is None else measures)
-    scorers = [Scorer.of("predict", graph, measure, direction, side) for measure in chosen]
+    scorers = bind_all("predict", graph, chosen, direction, side)
     k, seed = whole_number("k", k), whole_number("seed", seed, least=0)
     if negatives is not None and (test is None or sample is not None):
         raise ArgumentError("negatives= needs test=, and cannot go with sample=")
@@ -77,7 +77,7 @@ def evaluation(
     else:
         train, positives, listed = given_split(scorers[0], test, negatives)
         splits, repeats = iter([(train, positives)]), 1
-    result = Evaluation({scorer.measure.name: {} for scorer in scorers}, {}, sample)
+    result = Evaluation({scorer.measure.title: {} for scorer in scorers}, {}, sample)
     steps = ((number, *split, scorer) for number, split in enumerate(splits) for scorer in scorers)
     total = repeats * len(scorers)
     inner = runner if total == 1 else replace(runner, progress=False)
@@ -93,9 +93,9 @@ def evaluation(
         else:
             outcome = among_given(scorer, positives, listed, inner)
         if number == 0:
-            result.curves[scorer.measure.name] = outcome.curves()
+            result.curves[scorer.measure.title] = outcome.curves()
         for metric, value in outcome.metrics(k).items():
-            result.values[scorer.measure.name].setdefault(metric, []).append(value)
+            result.values[scorer.measure.title].setdefault(metric, []).append(value)
     return result
 
 
@@ -103,8 +103,8 @@ evaluate = as_table(evaluation, Evaluation.table, "evaluate", __name__)
 
 
 def _random_splits(graph: Graph, holdout: float, seeds: range) -> Iterator[tuple[Graph, Ends]]:
-    edges = graph.edge_places()
+    edges = graph.edge_positions()
     for seed in seeds:
         hidden = choose_hidden(edges, holdout, seed)
         train = with_edges(graph, edges, ~hidden)
-        yield train, (train.numbers()[edges[0][hidden]], train.numbers()[edges[1][hidden]])
+        yield train, (train.ids()[edges[0][hidden]], train.ids()[edges[1][hidden]])

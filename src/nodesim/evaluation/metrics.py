@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import Floats, Ints
+from nodesim.kernels.arrays import Floats, Ints
 
 TIE = 1e-12  # 1/10 + 1/15 and 1/6 differ in the last bit
 
@@ -13,7 +13,7 @@ def metric_names(k: int) -> list[str]:
     return ["auc", "average_precision", "precision", f"hits@{k}", "mrr"]
 
 
-def tie_edges(scores: Floats) -> Floats:
+def tie_boundaries(scores: Floats) -> Floats:
     """Edges that put each group of tied scores in an odd bin, and the gaps in the even ones."""
     levels = np.unique(scores)
     low, high = levels - TIE * np.abs(levels), levels + TIE * np.abs(levels)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Floats
+from nodesim.kernels.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Flags, Floats, Ids, flags_at
-from nodesim.assemble import with_edges
-from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, fraction, whole_number
-from nodesim.graph import Graph
+from nodesim.graph.assemble import with_edges
+from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
-from nodesim.schedule import Runner
+from nodesim.kernels.arrays import Flags, Floats, Ids, flags_at
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.runner import Runner
 
 
 class Split(NamedTuple):
@@ -35,7 +35,7 @@ def split(
     """
     Runner.of(threads, progress)
     graph = as_graph(g)
-    edges = graph.edge_places()
+    edges = graph.edge_positions()
     hidden = choose_hidden(edges, holdout, seed)
     test = edges[0][hidden], edges[1][hidden], None if edges[2] is None else edges[2][hidden]
     return Split(with_edges(graph, edges, ~hidden), graph.edge_table(test))

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Flags, Ids, inverse
 from nodesim.errors import InputError, quoted
 from nodesim.io.edges import Edges, Options, choose_labels, unused_weights
 from nodesim.io.table.cells import labels_in, weights_in
 from nodesim.io.table.columns import TRUTH
 from nodesim.io.table.names import find_column, usual_weight
-from nodesim.report import counted
+from nodesim.kernels.arrays import Flags, Ids, inverse
+from nodesim.runtime.text import counted
 
 NAME_KEYS = ("name", "label", "shared name")
 ENTITY = re.compile(r"&(#[0-9]{1,7}|#x[0-9a-fA-F]{1,6}|\w{1,32});")

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from nodesim.arrays import Ids, flags_at
 from nodesim.errors import InputError, quoted
 from nodesim.io.edges import Edges
+from nodesim.kernels.arrays import Ids, flags_at
 
 FEW_NODES = 20  # fewer may be numbered like two sides by chance
 

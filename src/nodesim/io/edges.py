@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Flags, Floats, Ids
 from nodesim.errors import ArgumentError, InputError, quoted
-from nodesim.labels import integers_if_plain, tidy
+from nodesim.graph.labels import integers_if_plain, tidy
+from nodesim.kernels.arrays import Flags, Floats, Ids
 
 Column = str | int
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-NO_WEIGHTS = "this file has no weights; load it without"
+UNWEIGHTED = "this file has no weights; load it without"
 TEXT_OPTIONS = ("sep", "header", "skip_rows", "comments", "decimal", "encoding")
 COLUMN_OPTIONS = ("source", "target")
 MOST_DECLARED_NODES = 20_000_000  # or one for each character of the file, if that is more

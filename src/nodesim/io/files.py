@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from nodesim.atomic import discard, new_scratch_folder
-from nodesim.errors import ArgumentError, InputError, NodesimError, quoted
+from nodesim.errors import ArgumentError, InputError, quoted, unpacking
+from nodesim.runtime.atomic import discard, new_scratch_folder
 
 BLOCK = 2**23
 LONGEST_LINE = 2**28
@@ -176,22 +176,12 @@ def refuse_bomb(unpacked: int, packed: int) -> None:
         )
 
 
-@contextmanager
-def unpacking(what: str = "the file") -> Iterator[None]:
-    """Each library has its own exceptions for damaged data; users get one."""
-    try:
-        yield
-    except (NodesimError, MemoryError, PermissionError, KeyboardInterrupt, GeneratorExit):
-        raise
-    except BaseException as error:  # a panic in a Rust library is no Exception
-        detail = (str(error).splitlines() or [type(error).__name__])[0][:120]
-        raise InputError(f"{what} is truncated or damaged ({detail})") from error
-
-
 def _parts_in(folder: Path) -> list[Path]:
     """Spark and others mark what is no part, such as _SUCCESS, by the first character."""
     inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     parts = [folder / path for path in inside if not any(name[0] in "._" for name in path.parts)]
+    if (folder / "_delta_log").exists():
+        raise InputError("this is a Delta table, which keeps deleted parts; export it as Parquet")
     if not parts or any(part.suffix not in (".parquet", ".parq", ".pq", "") for part in parts):
         raise InputError("this is a folder, and not one of only Parquet parts; name a file in it")
     return parts

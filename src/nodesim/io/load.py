@@ -5,16 +5,16 @@ from typing import Any
 
 import polars as pl
 
-from nodesim import bulk
 from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
-from nodesim.forking import forked, in_new_process
-from nodesim.graph import SIDES, Graph
+from nodesim.graph.frozen import SIDES, Graph
 from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import checked_format, format_of, read_file
 from nodesim.io.node_lists import NodeList, node_list, nodes_in
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
+from nodesim.runtime import bulk
+from nodesim.runtime.forking import forked, in_new_process
 
 
 @bulk.within_threads
@@ -90,7 +90,7 @@ def _from_file(
     with file.blamed():
         if (format := format_of(file, options)) != "nodesim":
             return _built(read_file(file, format, options), options, extra, duplicates)
-        from nodesim.io.formats.stored import open_graph
+        from nodesim.graph.stored import open_graph
 
         return _reshaped(open_graph(file.path), options, extra, duplicates)
 
@@ -121,7 +121,7 @@ def _reshaped(
     changes.append((None if options.weight is None else options.weighted, graph.weighted))
     if not extra and all(asked in (None, present) for asked, present in changes):
         return graph
-    starts, ends, weights = graph.edge_places()
+    starts, ends, weights = graph.edge_positions()
     edges = Edges(
         "graph", [starts, ends], None if options.weight is False else weights, graph.labels
     )

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim.arrays import packed
 from nodesim.errors import InputError, quoted
+from nodesim.graph.labels import of_one_type
 from nodesim.io.edges import Edges, Options, numbered, unused_weights
-from nodesim.labels import of_one_type
+from nodesim.kernels.arrays import packed
 
 
 def from_entries(

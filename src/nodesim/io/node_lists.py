@@ -9,9 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from nodesim.errors import ArgumentError, InputError, quoted
+from nodesim.errors import ArgumentError, InputError, quoted, unpacking
+from nodesim.graph.labels import as_labels
 from nodesim.io.edges import Options
-from nodesim.io.files import PACKED_SUFFIXES, File, unpacking
+from nodesim.io.files import PACKED_SUFFIXES, File
 from nodesim.io.formats.frames import FRAME_FORMATS, scan_frame
 from nodesim.io.objects import samples_of
 from nodesim.io.pair_lists import cells_known, marks_in, open_table, table_format
@@ -21,7 +22,6 @@ from nodesim.io.table.ends import Sample
 from nodesim.io.table.layout import Layout
 from nodesim.io.table.names import NODE_NAMES, ROW_NUMBER_NAMES, folded
 from nodesim.io.table.records import UNIT
-from nodesim.labels import as_labels
 
 LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".list", *PACKED_SUFFIXES)
 NodeList = File | pl.Series | list[tuple[Any, Any]]  # or a table, as its named columns

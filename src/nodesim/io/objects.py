@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Floats, Ids
 from nodesim.errors import ArgumentError, InputError, quoted
+from nodesim.graph.labels import as_labels, collision, of_one_type
 from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
 from nodesim.io.edges import COLUMN_OPTIONS, Edges, Options, unused_weights
 from nodesim.io.matrices import (
@@ -27,7 +27,7 @@ from nodesim.io.table.columns import pick_columns
 from nodesim.io.table.ends import SAMPLE_ROWS, Sample, choose_ends
 from nodesim.io.table.layout import SAMPLE_LINES
 from nodesim.io.table.names import end_names
-from nodesim.labels import as_labels, collision, of_one_type
+from nodesim.kernels.arrays import Floats, Ids
 
 PANDAS_INDEX = "__index_level_0__"  # its name in Parquet and Arrow
 
@@ -241,7 +241,7 @@ def _from_pairs(pairs: list[Any], options: Options, distinct: bool) -> Edges:
     return Edges("pairs", _checked(ends, options, distinct), weights, notes=notes)
 
 
-def neighbour_places(graph: Any) -> tuple[dict[Any, int], Ids, Ids]:
+def neighbour_positions(graph: Any) -> tuple[dict[Any, int], Ids, Ids]:
     """A NetworkX graph's nodes with their places, and the two ends of every list entry."""
     place = {node: place for place, node in enumerate(graph)}
     owners, lists = zip(*graph.adjacency(), strict=True) if place else ((), ())
@@ -261,7 +261,7 @@ def _from_networkx(graph: Any, options: Options) -> Edges:
         ends = [np.array([place[row[end]] for row in rows], np.uint32) for end in (0, 1)]
         keys = list(dict.fromkeys(chain.from_iterable(map(itemgetter(2), rows))))
     else:
-        _, *ends = neighbour_places(graph)
+        _, *ends = neighbour_positions(graph)
         ends = [end[graph.is_directed() | (ends[0] <= ends[1])] for end in ends]
         rows, keys = [], list(next(iter(graph.edges(data=True)), (0, 0, {}))[2])
     key = weight_attribute(keys, options, notes)

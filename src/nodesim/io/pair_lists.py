@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nodesim.errors import InputError
-from nodesim.forking import forked, refuse_after_fork
+from nodesim.errors import InputError, unpacking
+from nodesim.graph.labels import as_labels, converted
 from nodesim.io.edges import COLUMN_OPTIONS, Options
-from nodesim.io.files import File, is_file_like, unpacking
+from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import FORMATS, format_of
 from nodesim.io.formats.frames import FRAME_FORMATS, frame_edges, scan_frame
 from nodesim.io.formats.workbook import sheet_as_text
@@ -18,7 +18,7 @@ from nodesim.io.objects import read_object, samples_of
 from nodesim.io.table.cells import whole_numbers
 from nodesim.io.table.columns import pick_columns
 from nodesim.io.table.delimited import Table, joined
-from nodesim.labels import as_labels, converted
+from nodesim.runtime.forking import forked, refuse_after_fork
 
 BATCH = 2**21  # rows of a Parquet or Arrow file
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nodesim import bulk
-from nodesim.arrays import Floats, Ids, Words, flags_at, packed, run_starts, unpacked
-from nodesim.assemble import assemble
 from nodesim.errors import ArgumentError, InputError, quoted
-from nodesim.graph import Graph
+from nodesim.graph.assemble import assemble
+from nodesim.graph.frozen import Graph
+from nodesim.graph.keys import factorize
+from nodesim.graph.labels import integers_if_plain, of_one_type
+from nodesim.graph.report import Report
 from nodesim.io.attributed import on_sides
 from nodesim.io.doubts import check_sides, refuse_lists
 from nodesim.io.edges import Edges, Options
 from nodesim.io.table.cells import weight_fault
-from nodesim.keys import factorize
-from nodesim.labels import integers_if_plain, of_one_type
-from nodesim.report import Report
+from nodesim.kernels.arrays import Floats, Ids, Words, flags_at, packed, run_starts, unpacked
+from nodesim.runtime import bulk
 
 MOST_NODES = 2**31 - 1
 DUPLICATES = ("sum", "max", "mean")

@@ -8,10 +8,10 @@ from typing import IO
 
 import polars as pl
 
-from nodesim.atomic import PathLike, beside, check_destination, replacing
 from nodesim.errors import OutputError, nearest, quoted
-from nodesim.forking import refuse_after_fork
 from nodesim.io.table.cells import escaped
+from nodesim.runtime.atomic import PathLike, beside, check_destination, replacing
+from nodesim.runtime.forking import refuse_after_fork
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx")
 PART_ROWS = 2**22  # held in memory at a time on the way to Parquet

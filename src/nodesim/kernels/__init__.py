@@ -1,1 +1,1 @@
-"""The compiled loops, and the only code that imports Numba: arrays in, arrays out."""
+"""The Numba decorators, and the compiled steps that the families share."""

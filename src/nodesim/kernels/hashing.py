@@ -5,9 +5,9 @@ A slot is two words side by side, the key and its code plus one, so a look-up co
 
 import numpy as np
 
-from nodesim.arrays import Ids, IdsOut, Ints, Words, WordsOut
+from nodesim.kernels.arrays import Ids, IdsOut, Ints, Words, WordsOut
+from nodesim.kernels.intrinsics import prefetch, signed
 from nodesim.kernels.jit import helper, kernel
-from nodesim.kernels.machine import prefetch, signed
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio scatters regular keys
 AHEAD = 16  # keys between asking for a slot and reading it

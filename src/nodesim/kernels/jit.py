@@ -1,12 +1,15 @@
 """The decorators that own every dealing with Numba.
 
-A kernel is serial and releases the GIL; threads come from `schedule`. It allocates nothing and
-checks no bounds: it fills its caller's arrays, and trusts the numbers that it is given.
+A kernel is serial and releases the GIL; threads come from `runtime`. It allocates nothing and
+checks no bounds: it fills its caller's arrays, and trusts the ids that it is given.
+
+Every use of Numba's private parts is in this file. Check them all before allowing a new version.
 """
 
 import functools
 import hashlib
 import os
+import re
 import threading
 import typing
 from collections.abc import Callable
@@ -16,6 +19,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 
 from nodesim.errors import NodesimError
@@ -80,17 +84,13 @@ def kernel(function: Function, **chosen: Any) -> Function:
     compiled: list[Callable[..., Any]] = []
     arrays = [path for place, hint in enumerate(hints.values()) for path in _arrays(hint, (place,))]
 
-    # The compiled entry point reads an array's memory without asking what is in it. Records are
-    # built in one place each, so they are looked into only where bounds are checked too.
-    arrays = [(path, dtype) for path, dtype in arrays if _CHECKED or len(path) == 1]
-
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if not compiled:
             with _compiling:
                 if not compiled:
                     compiled.append(_compile(function, name, tuple(map(_type_of, hints.values()))))
-        for path, dtype in arrays:
+        for path, dtype in arrays:  # the entry point reads memory without asking what is in it
             array: Any = arguments
             for index in path:
                 array = array[index]
@@ -103,7 +103,7 @@ def kernel(function: Function, **chosen: Any) -> Function:
 
 def _compile(function: Any, name: str, signature: tuple[Any, ...]) -> Callable[..., Any]:
     # Numba's cache sees neither edits to helpers in other files nor bounds checking.
-    function.__qualname__ = f"{name}_{_digest()}{'_checked' * _CHECKED}"
+    function.__qualname__ = f"{name}_{_digest(function.__module__)}{'_checked' * _CHECKED}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
         dispatcher._cache = _Cache(function)
@@ -131,10 +131,16 @@ _dispatchers: list[Any] = []  # an entry point lives only as long as its dispatc
 
 
 @functools.cache
-def _digest() -> str:
-    here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), here.parent / "arrays.py", here.parent / "formulas.py"]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+def _digest(module: str) -> str:
+    """Of a module's source, and that of all that it imports from this package, however far."""
+    package, sources, waiting = Path(__file__).parents[2], {}, [module]
+    while waiting:
+        path = package.joinpath(*waiting.pop().split(".")).with_suffix(".py")
+        if path not in sources and path.is_file():
+            sources[path] = path.read_text(encoding="utf-8")
+            for parent, name in re.findall(r"from (nodesim\S*) import (\w*)", sources[path]):
+                waiting += [parent, f"{parent}.{name}"]
+    return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()[:12]
 
 
 def _name_of(hint: Any) -> str:
@@ -161,3 +167,16 @@ def _arrays(hint: Any, path: tuple[int, ...]) -> list[tuple[tuple[int, ...], np.
     if hint in _SCALARS:
         return []
     return [a for place, field in enumerate(_fields(hint)) for a in _arrays(field, (*path, place))]
+
+
+def element_address(target: Any, builder: Any, array: Any, args: Any) -> Any:
+    return builder.gep(target.make_array(array)(target, builder, args[0]).data, [args[1]])
+
+
+def vector_address(target: Any, builder: Any, array: Any, args: Any, kind: Any) -> Any:
+    if target.enable_boundscheck:
+        length = target.make_array(array)(target, builder, args[0]).nitems
+        last = builder.add(args[1], args[1].type(kind.count - 1))
+        for index in (args[1], last):
+            cgutils.do_boundscheck(target, builder, index, length)
+    return builder.bitcast(element_address(target, builder, array, args), kind.as_pointer())

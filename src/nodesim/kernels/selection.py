@@ -1,19 +1,32 @@
-"""Keeping each source's best targets: the part that all searches share.
+"""Keeping each source's k best targets: the part that all searches share.
 
-A search calls `begin`, then `offer` for each candidate that `beats` the bar, then `end`. The bar
-is a score and a node: first the floor, and once k targets are held, the worst of them. Targets
-are kept in place in the output, in order when k is small and as a heap when it is large.
+Method: a search calls `begin`, then `push` for each candidate that `beats` the threshold, then
+`end`. Targets are kept in place in the output, in order when k is small and as a heap when it is
+large.
+
+Invariants: the threshold is a score and a node id, as of equal scores the lower id wins. It starts
+as the query's own and, once k targets are held, is the worst of them. It never falls, so a search
+may skip any target whose score is bounded below it.
+
+Cost: a push takes k / 16 vector steps, or log k on the heap.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.arrays import NO_NODE, Adjacency, Flags, Floats, FloatsOut, Ids, IdsOut, IntsOut
-from nodesim.formulas import TINY
-from nodesim.kernels.jit import helper, rare_helper
-from nodesim.kernels.lists import neighbours
-from nodesim.kernels.machine import (
+from nodesim.kernels.arrays import (
+    NO_NODE,
+    TINY,
+    Adjacency,
+    Flags,
+    Floats,
+    FloatsOut,
+    Ids,
+    IdsOut,
+    IntsOut,
+)
+from nodesim.kernels.intrinsics import (
     LANES,
     ONE,
     count_bits,
@@ -26,9 +39,11 @@ from nodesim.kernels.machine import (
     narrowed,
     signed,
 )
+from nodesim.kernels.jit import helper, kernel, rare_helper
+from nodesim.kernels.sorted_lists import neighbours
 
 IN_ORDER_UP_TO = 3 * LANES  # at k = 100 the heap measured 8% faster
-START, COUNT, BAR_NODE, VISIT = range(4)
+START, COUNT, THRESHOLD_NODE, VISIT = range(4)
 
 
 class Rules(NamedTuple):
@@ -40,9 +55,9 @@ class Rules(NamedTuple):
     links: Adjacency  # pairs to leave out; may be empty
     mirrored: Flags  # of two such nodes only the higher number lists the pair; may be empty
     all_mirrored: bool
-    floor: float  # no pair may be worse than this score ...
-    floor_better: int  # ... with these two nodes
-    floor_other: int
+    threshold: float  # no pair may be worse than this score ...
+    threshold_better: int  # ... with these two nodes
+    threshold_other: int
 
 
 class Rows(NamedTuple):
@@ -50,8 +65,8 @@ class Rows(NamedTuple):
 
     targets: IdsOut
     scores: FloatsOut
-    barred: IdsOut  # this visit's number at each node that may not be listed, or not again
-    bar: FloatsOut
+    excluded: IdsOut  # this visit's number at each node that may not be listed, or not again
+    threshold: FloatsOut
     state: IntsOut
 
 
@@ -65,35 +80,37 @@ def begin(rules: Rules, rows: Rows, u: int) -> int:
     """Start on source u. No target from the returned number on can be listed."""
     rows.state[COUNT] = 0
     rows.state[VISIT] += 1
-    rows.bar[0] = rules.floor
-    # A pair that ties with the floor compares its better node first, then its other one.
-    if u < rules.floor_better:
-        rows.state[BAR_NODE] = NO_NODE
-    elif u == rules.floor_better:
-        rows.state[BAR_NODE] = rules.floor_other + 1
+    rows.threshold[0] = rules.threshold
+    # A pair that ties with the threshold compares its better node first, then its other one.
+    if u < rules.threshold_better:
+        rows.state[THRESHOLD_NODE] = NO_NODE
+    elif u == rules.threshold_better:
+        rows.state[THRESHOLD_NODE] = rules.threshold_other + 1
     else:
-        rows.state[BAR_NODE] = rules.floor_better + (u <= rules.floor_other)
+        rows.state[THRESHOLD_NODE] = rules.threshold_better + (u <= rules.threshold_other)
     if not rules.with_self:
-        rows.barred[u] = rows.state[VISIT]
+        rows.excluded[u] = rows.state[VISIT]
     if len(rules.links.offsets):
         for v in neighbours(rules.links, u):
-            rows.barred[v] = rows.state[VISIT]
+            rows.excluded[v] = rows.state[VISIT]
     return u if rules.all_mirrored else NO_NODE
 
 
 @helper
 def beats(rows: Rows, score: float, v: int) -> bool:
-    return score >= rows.bar[0] and (score > rows.bar[0] or v < rows.state[BAR_NODE])
+    return score >= rows.threshold[0] and (
+        score > rows.threshold[0] or v < rows.state[THRESHOLD_NODE]
+    )
 
 
 @helper
-def offer(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
-    """Take a target that beats the bar, if it may be listed."""
-    if rows.barred[v] == rows.state[VISIT]:
+def push(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
+    """Take a target that beats the threshold, if it may be listed."""
+    if rows.excluded[v] == rows.state[VISIT]:
         return
     if len(rules.mirrored) and v > u and rules.mirrored[u] and rules.mirrored[v]:
         return
-    rows.barred[v] = rows.state[VISIT]
+    rows.excluded[v] = rows.state[VISIT]
     if rules.k <= IN_ORDER_UP_TO:
         _insert(rows, rules.k, v, score)
         return
@@ -125,11 +142,11 @@ def _insert(rows: Rows, k: int, v: int, score: float) -> None:
 def _hold(rows: Rows, k: int, count: int, worst: int) -> None:
     rows.state[COUNT] = min(count, k)
     if count >= k:
-        rows.bar[0], rows.state[BAR_NODE] = rows.scores[worst], rows.targets[worst]
+        rows.threshold[0], rows.state[THRESHOLD_NODE] = rows.scores[worst], rows.targets[worst]
 
 
 @helper
-def offer_all(
+def push_all(
     rules: Rules,
     rows: Rows,
     u: int,
@@ -139,21 +156,23 @@ def offer_all(
     lanes: FloatsOut,
     last: bool,
 ) -> None:
-    """Offer `count` distinct targets that `begin` has not barred, with few branches.
+    """Push `count` distinct targets that `begin` has not excluded, with few branches.
 
-    Their scores are above 0, and with `last` none of them will be offered again. Spoils the two
+    Their scores are above 0, and with `last` none of them will be pushed again. Spoils the two
     arrays, which must have 2 * LANES to spare.
     """
     start, held, k = rows.state[START], rows.state[COUNT], rules.k
     done, plain = 0, rules.all_mirrored or not len(rules.mirrored)
     if plain and k > IN_ORDER_UP_TO and held + count < k:
-        if rules.floor > TINY:
-            count = _keep_better(targets, scores, count, rows.bar[0], rows.state[BAR_NODE])
+        if rules.threshold > TINY:
+            count = _keep_better(
+                targets, scores, count, rows.threshold[0], rows.state[THRESHOLD_NODE]
+            )
         free_targets, free_scores = rows.targets[start + held :], rows.scores[start + held :]
         for i in range(count):
             free_targets[i], free_scores[i] = targets[i], scores[i]
         rows.state[COUNT], done = held + count, count
-    elif plain and not held and k <= LANES and rules.floor <= TINY:
+    elif plain and not held and k <= LANES and rules.threshold <= TINY:
         if count > 2 * LANES:
             reached = _reached_by(k, scores, count, lanes)
             count = _keep_better(targets, scores, count, reached, NO_NODE)
@@ -161,9 +180,9 @@ def offer_all(
         _rank(rows, k, targets, scores, done)
     for i in range(0 if last else done):
         keep_rolled()
-        rows.barred[targets[i]] = rows.state[VISIT]
+        rows.excluded[targets[i]] = rows.state[VISIT]
     for first in range(done, count, LANES):
-        bits = _better(targets, scores, first, rows.bar[0], rows.state[BAR_NODE])
+        bits = _better(targets, scores, first, rows.threshold[0], rows.state[THRESHOLD_NODE])
         bits &= first_bits(count - first)
         while bits:
             i = np.uint64(first) + lowest_bit(bits)
@@ -171,9 +190,9 @@ def offer_all(
             if plain and k <= IN_ORDER_UP_TO:
                 _insert(rows, k, targets[i], scores[i])
                 if not last:
-                    rows.barred[targets[i]] = rows.state[VISIT]
+                    rows.excluded[targets[i]] = rows.state[VISIT]
             elif beats(rows, scores[i], targets[i]):
-                offer(rules, rows, u, targets[i], scores[i])
+                push(rules, rows, u, targets[i], scores[i])
 
 
 @helper
@@ -285,3 +304,19 @@ def _sink(targets: IdsOut, scores: FloatsOut, place: int, v: int, score: float) 
         targets[place], scores[place] = targets[child], scores[child]
         place = child
     targets[place], scores[place] = v, score
+
+
+@kernel
+def select_from_rows(
+    scores: Floats, targets: Ids, rules: Rules, rows: Rows, sources: Ids, counts: IntsOut
+) -> int:
+    """The search of a measure that has no better one: `scores` has a row for each source."""
+    for i in range(len(sources)):
+        if not has_room(rules, rows):
+            return i
+        limit, row = begin(rules, rows, sources[i]), scores[i * len(targets) :]
+        for j in range(len(targets)):
+            if beats(rows, row[j], targets[j]) and targets[j] < limit:
+                push(rules, rows, sources[i], targets[j], row[j])
+        counts[i] = end(rules, rows)
+    return len(sources)

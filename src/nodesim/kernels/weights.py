@@ -1,12 +1,15 @@
-"""What is worked out once from a graph's weights."""
+"""What is worked out once from a graph's weights, each in one pass over the edges.
+
+Invariant: sums run from the last neighbour to the first, as in the searches.
+"""
 
 import numpy as np
 
-from nodesim.arrays import Adjacency, Floats, FloatsOut
+from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut
 from nodesim.kernels.jit import kernel
 
 
-def sizes(lists: Adjacency, power: int = 1) -> Floats:
+def weight_sums(lists: Adjacency, power: int = 1) -> Floats:
     """Each node's sum of weights to the power 1 or 2; its degree if unweighted, or for 0."""
     if not power or not len(lists.weights):
         return lists.degrees().astype(np.float64)

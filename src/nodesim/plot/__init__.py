@@ -4,8 +4,8 @@ from nodesim.errors import require_extra
 
 require_extra("plot", "matplotlib", "networkx")
 
-from nodesim.plot.evaluation import calibration, comparison, curves  # noqa: E402
-from nodesim.plot.matrices import heatmap  # noqa: E402
+from nodesim.plot.heat_map import heatmap  # noqa: E402
+from nodesim.plot.metrics import calibration, comparison, curves  # noqa: E402
 from nodesim.plot.networks import local_network, roles, similarity  # noqa: E402
 
 __all__ = ["calibration", "comparison", "curves", "heatmap", "local_network", "roles", "similarity"]

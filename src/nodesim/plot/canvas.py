@@ -6,9 +6,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from nodesim.atomic import PathLike, check_destination, replacing
 from nodesim.errors import OutputError
-from nodesim.text import printable
+from nodesim.runtime.atomic import PathLike, check_destination, replacing
+from nodesim.runtime.text import printable
 
 # Okabe and Ito's colours, which colour-blind people can tell apart. Shapes and dashes repeat them.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")

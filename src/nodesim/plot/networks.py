@@ -7,19 +7,18 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nodesim.arrays import Ids
-from nodesim.atomic import PathLike
 from nodesim.errors import ArgumentError
-from nodesim.formulas import find_measure
-from nodesim.graph import SIDES, Graph
+from nodesim.families.registry import find_measure
+from nodesim.graph.frozen import SIDES, Graph
 from nodesim.io.load import as_graph
+from nodesim.kernels.arrays import Ids
 from nodesim.plot.canvas import COLOURS, GREY, PLAIN, RAMP, finished, new_figure, short, style_of
-from nodesim.plot.layout import Drawing, around, edges_among, lay_out, neighbours_of
+from nodesim.plot.drawing import Drawing, around, edges_among, lay_out, neighbours_of
 from nodesim.queries import roles as role_tables
-from nodesim.queries.nodes import numbers_of
+from nodesim.queries.nodes import ids_of
 from nodesim.queries.tables import similar
-from nodesim.scoring.pairs import PairScorer
-from nodesim.scoring.scorer import Scorer, checked_side
+from nodesim.runtime.atomic import PathLike
+from nodesim.scoring.binding import bind, checked_side
 
 RING = 39  # neighbours
 BARS = 60
@@ -32,7 +31,7 @@ def local_network(
 ) -> Figure:
     """A node with its neighbours, beside its profile."""
     graph = as_graph(g)
-    (centre,) = numbers_of(graph, [node], checked_side(graph, side))
+    (centre,) = ids_of(graph, [node], checked_side(graph, side))
     near = neighbours_of(graph, centre)
     nodes = np.append(centre, near[:RING])
     angles = np.linspace(0, 2 * np.pi, len(nodes) - 1, endpoint=False)
@@ -73,15 +72,15 @@ def similarity(
 ) -> Figure:
     """The network coloured by similarity to one node. Of a large one, the best matches' parts."""
     graph = as_graph(g)
-    scorer = Scorer.of("similar", graph, find_measure(measure), direction, side)
-    centre = numbers_of(graph, [node], scorer.side)
+    scorer = bind("similar", graph, find_measure(measure), direction, side)
+    centre = ids_of(graph, [node], scorer.side)
     best = similar(graph, measure, k=MATCHES, nodes=[node], direction=direction, side=side)
     drawing = lay_out(
         graph, around(graph, np.append(centre, graph.require(best["target"], scorer.side)))
     )
     compared = np.isin(drawing.nodes, scorer.targets()) & (drawing.nodes != centre)
     targets = drawing.nodes[compared]
-    (scores,) = PairScorer([scorer]).scores(np.repeat(centre, len(targets)), targets)
+    scores = scorer.pair_scorer(False)(np.repeat(centre, len(targets)), targets)
 
     figure = new_figure(8.5, 7)
     axes, sizes = figure.subplots(), drawing.dot_sizes
@@ -117,14 +116,14 @@ def roles(
     table = role_tables.roles(graph, **options) if table is None else table
     if table.is_empty():
         raise ArgumentError("there are no nodes to draw")
-    numbers = _numbers_in(graph, table)
+    ids = _numbers_in(graph, table)
     if "role" in table.columns:
         seeds = np.flatnonzero((table["node"] == table["exemplar"]).to_numpy())
     else:
         seeds = np.unique([0, len(table) - 1])
-    drawing = lay_out(graph, around(graph, numbers[seeds]))
+    drawing = lay_out(graph, around(graph, ids[seeds]))
     row_of = np.full(graph.n_nodes, -1)
-    row_of[numbers] = np.arange(len(numbers))
+    row_of[ids] = np.arange(len(ids))
     rows = row_of[drawing.nodes]
 
     figure = new_figure(8.5, 7.2)

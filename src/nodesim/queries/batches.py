@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nodesim import bulk, memory
-from nodesim.atomic import PathLike, replacing
 from nodesim.errors import OutputError
-from nodesim.forking import refuse_after_fork, stacked
-from nodesim.schedule import Runner, Task
+from nodesim.runtime import bulk, memory
+from nodesim.runtime.atomic import PathLike, replacing
+from nodesim.runtime.forking import refuse_after_fork, stacked
+from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
 
 INSTEAD = "write it to a file instead, with nodesim.stream.{}(...).write(path) or -o"
 

@@ -2,18 +2,20 @@
 
 import polars as pl
 
-from nodesim.formulas import MEASURES
-from nodesim.graph import Graph
+from nodesim.families.registry import MEASURES
+from nodesim.graph.frozen import Graph
 
 
 def measures() -> pl.DataFrame:
     """The measures, with the columns `name, alias, formula, weighted_formula`."""
-    columns = ("name", "alias", "formula", "weighted_formula")
-    return pl.DataFrame({column: [getattr(m, column) for m in MEASURES] for column in columns})
+    rows = [
+        (it.name, next(iter(it.aliases), None), it.formula, it.weighted_formula) for it in MEASURES
+    ]
+    return pl.DataFrame(rows, ["name", "alias", "formula", "weighted_formula"], orient="row")
 
 
 def describe(graph: Graph) -> pl.DataFrame:
-    degrees = graph.outgoing.degrees() + graph.directed * graph.incoming.degrees()
+    degrees = graph.degrees()
     facts = {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Flags, Floats, Ids, Ints
-from nodesim.forking import as_lists, stacked
-from nodesim.kernels.lists import spell_out
-from nodesim.memory import Slabs
-from nodesim.schedule import Task
-from nodesim.scoring.overall import Pairs
-from nodesim.scoring.pairs import PairScorer
+from nodesim.kernels.arrays import Flags, Floats, Ids, Ints
+from nodesim.kernels.rows import spell_out
+from nodesim.ranking.overall import Pairs
+from nodesim.ranking.search import Finder, Found, Search
+from nodesim.runtime.forking import stacked
+from nodesim.runtime.memory import Slabs
+from nodesim.runtime.tasks import Task
 from nodesim.scoring.scorer import Scorer
-from nodesim.scoring.search import Finder, Found, Search
 
 Probability = Callable[[Floats, Ints], Floats]
 
@@ -28,36 +27,29 @@ class Listing:
     def labeller(self) -> Callable[[Found, int | None], pl.DataFrame]:
         """Makes the table of some rows, ranked for each source or on from a given rank."""
         graph, targets_graph = self.scorer.graph, self.scorer.target_graph
-        explainer = PairScorer([self.scorer]) if self.explain else None
+        explainer = self.scorer.explainer() if self.explain else None
         slabs = Slabs()
 
         def table(found: Found, first_rank: int | None) -> pl.DataFrame:
             block = slabs.take(4 * len(found.scores)).reshape(4, -1)
-            spell_out(*found[:3], graph.handles(), targets_graph.handles(), block[:3].ravel())
+            spell_out(*found[:3], graph.label_codes, targets_graph.label_codes, block[:3].ravel())
             ranks, scores = block[2], block[3].view(np.float64)
             scores[:] = found.scores
             if first_rank is not None:
                 ranks[:] = np.arange(first_rank, first_rank + len(ranks))
             columns = [
-                graph.labels_by_handle(block[0], "source"),
-                targets_graph.labels_by_handle(block[1], "target"),
+                graph.labels_by_code(block[0], "source"),
+                targets_graph.labels_by_code(block[1], "target"),
                 pl.Series("score", scores),
                 pl.Series("rank", ranks),
             ]
             if self.probability is not None:
                 columns.append(pl.Series("probability", self.probability(scores, ranks)))
             if explainer is not None:
-                columns += self._explanation(*explainer.explain(found.each_source(), found.targets))
+                columns += explainer(found.each_source(), found.targets)
             return pl.DataFrame(columns)
 
         return table
-
-    def _explanation(self, counts: Ids, names: Ids) -> list[pl.Series]:
-        shown = np.minimum(counts, names.shape[1]).astype(np.int64)
-        labels = self.scorer.graph.labels_of(
-            names[np.arange(names.shape[1]) < shown[:, None]], "shared"
-        )
-        return [pl.Series("shared_count", counts.astype(np.int64)), as_lists(labels, shown)]
 
 
 @dataclass(frozen=True)
@@ -95,7 +87,7 @@ class Overall(Task[tuple[int, Pairs], pl.DataFrame]):
     mirrored: Flags
 
     def worker(self) -> Callable[[tuple[int, Pairs]], pl.DataFrame]:
-        table, places = self.listing.labeller(), self.listing.scorer.graph.places
+        table, places = self.listing.labeller(), self.listing.scorer.graph.positions
 
         def rows(chunk: tuple[int, Pairs]) -> pl.DataFrame:
             rank, (sources, targets, scores) = chunk

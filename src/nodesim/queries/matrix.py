@@ -8,17 +8,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim import memory
-from nodesim.arrays import Ids, offsets_of
-from nodesim.bulk import within_threads
-from nodesim.formulas import find_measure
-from nodesim.graph import Graph
+from nodesim.families.registry import find_measure
+from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
-from nodesim.kernels.tally import scatter_rows
-from nodesim.queries.nodes import numbers_of
-from nodesim.schedule import Runner, Task
-from nodesim.scoring.scorer import Scorer
-from nodesim.scoring.search import Finder, Search
+from nodesim.kernels.arrays import Ids, offsets_of
+from nodesim.kernels.rows import scatter_rows
+from nodesim.queries.nodes import ids_of
+from nodesim.ranking.search import Finder, Search
+from nodesim.runtime import memory
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
+from nodesim.scoring.binding import bind
 
 INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= and among="
 
@@ -42,12 +43,12 @@ def matrix(
     `similar`.
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress)
-    scorer = Scorer.of("matrix", as_graph(g), chosen, direction, side)
-    sources = numbers_of(scorer.graph, nodes, scorer.side, repeats=True)
-    targets = numbers_of(scorer.graph, among, scorer.target_side, repeats=True)
+    scorer = bind("matrix", as_graph(g), chosen, direction, side)
+    sources = ids_of(scorer.graph, nodes, scorer.side, repeats=True)
+    targets = ids_of(scorer.graph, among, scorer.target_side, repeats=True)
     shape = len(sources), len(targets)
     what = f"a {shape[0]:,} × {shape[1]:,} matrix"
-    if chosen.family in ("attachment", "entropy"):  # hardly any of their scores is 0
+    if chosen.dense:
         memory.require((24 if sparse else 8) * shape[0] * shape[1], what, INSTEAD)
     elif not sparse:
         memory.require(8 * shape[0] * shape[1], what, f"{INSTEAD}, or try sparse=True")
@@ -64,11 +65,9 @@ def matrix(
 def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl.DataFrame:
     """`matrix` with its labels: a column for each node, or rows of `source, target, score`."""
     scores = matrix(graph, measure, sparse=sparse, **options)
-    scorer = Scorer.of(
-        "matrix", graph, find_measure(measure), options["direction"], options["side"]
-    )
-    sources = numbers_of(graph, options["nodes"], scorer.side, repeats=True)
-    targets = numbers_of(graph, options["among"], scorer.target_side, repeats=True)
+    scorer = bind("matrix", graph, find_measure(measure), options["direction"], options["side"])
+    sources = ids_of(graph, options["nodes"], scorer.side, repeats=True)
+    targets = ids_of(graph, options["among"], scorer.target_side, repeats=True)
     if sparse:
         scores.sort_indices()
         starts = graph.labels_of(np.repeat(sources, np.diff(scores.indptr)), "source")

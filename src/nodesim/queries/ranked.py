@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from nodesim.arrays import NO_FLAGS, Ids, flags_at
-from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, fraction, one_of, whole_number
-from nodesim.formulas import find_measure
+from nodesim.families.registry import find_measure
 from nodesim.io.load import as_graph
+from nodesim.kernels.arrays import NO_FLAGS, Ids, flags_at
 from nodesim.queries.batches import Plan, Stream
 from nodesim.queries.listing import EachSource, Labelling, Listing, Overall, Probability
-from nodesim.queries.nodes import numbers_of
-from nodesim.schedule import Runner
-from nodesim.scoring.overall import Pairs, all_pairs, best_pairs
+from nodesim.queries.nodes import ids_of
+from nodesim.ranking.overall import Pairs, all_pairs, best_pairs
+from nodesim.ranking.search import FEW_SOURCES, Search
+from nodesim.ranking.twins import by_twins
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.runner import Runner
+from nodesim.scoring.binding import bind
 from nodesim.scoring.scorer import Scorer
-from nodesim.scoring.search import FEW_SOURCES, Search
 
 DEFAULT_K = 10
 BYTES_A_ROW = 32
@@ -61,7 +63,7 @@ def similar(
     if explain and other is not None:
         raise ArgumentError("nodes of two networks share no neighbours; leave out explain")
     second = None if other is None else as_graph(other)
-    scorer = Scorer.of("similar", as_graph(g), chosen, direction, side, second)
+    scorer = bind("similar", as_graph(g), chosen, direction, side, second)
     return _stream("similar", scorer, selection, explain, runner)
 
 
@@ -106,7 +108,7 @@ def predict(
         raise ArgumentError("missing= applies only with probability=")
     missing, graph = fraction("missing", missing), as_graph(g)
     chosen = chosen or find_measure("l3" if graph.bipartite else "ra")
-    scorer = Scorer.of("predict", graph, chosen, direction, side)
+    scorer = bind("predict", graph, chosen, direction, side)
     return _stream("predict", scorer, selection, explain, runner, probability, missing)
 
 
@@ -145,8 +147,10 @@ def _stream(
     missing: float = 0.0,
 ) -> Stream:
     graph, k, top = scorer.graph, selection.k, selection.top
-    sources = numbers_of(graph, selection.nodes, scorer.side)
-    targets = numbers_of(scorer.target_graph, selection.among, scorer.target_side)
+    sources = ids_of(graph, selection.nodes, scorer.side)
+    targets = ids_of(scorer.target_graph, selection.among, scorer.target_side)
+    if explain:
+        scorer.explainer()  # refuses now, if the measure has none
     unlinked, mirrored = name == "predict", NO_FLAGS
     if k is None and not (scorer.crosses or scorer.ordered or (unlinked and graph.directed)):
         mirrored = flags_at(sources, graph.n_nodes) & flags_at(targets, graph.n_nodes)
@@ -165,15 +169,9 @@ def _stream(
         listing = Listing(
             scorer, explain, _probability(probability, search, sources, missing, runner)
         )
-        if (
-            k is not None
-            and scorer.measure.family == "entropy"
-            and search.room
-            and len(sources) > FEW_SOURCES
-        ):
-            from nodesim.scoring.twins import by_profile
-
-            return Plan(Labelling(listing), by_profile(search, sources, runner))
+        many = k is not None and search.room and len(sources) > FEW_SOURCES
+        if many and (twins := search.searcher.twins()) is not None:
+            return Plan(Labelling(listing), by_twins(search, sources, twins, runner))
         if k is not None:
             return Plan(
                 EachSource(search, listing), search.chunks(sources, runner, 200 if explain else 20)
@@ -184,11 +182,11 @@ def _stream(
             batches = all_pairs(search, sources, runner, spill=not in_memory)
         return Plan(Overall(listing, mirrored), _with_ranks(batches))
 
-    # Relative entropy lists every pair, so the size of its result is known.
+    # A signed measure lists every pair, so the size of its result is known.
     rows = (
         len(sources) * search.room if k else min(top or math.inf, len(sources) * len(targets) / 2)
     )
-    known = scorer.measure.family == "entropy" and selection.min_score is None
+    known = scorer.measure.signed and selection.min_score is None
     return Stream(name, runner, plan, int(known * rows * BYTES_A_ROW))
 
 
@@ -197,8 +195,8 @@ def _probability(
 ) -> Probability | None:
     if kind is None:
         return None
-    from nodesim.scoring.calibration import calibrated
-    from nodesim.scoring.proportional import proportional
+    from nodesim.ranking.calibration import calibrated
+    from nodesim.ranking.proportional import proportional
 
     if kind == "proportional":
         return proportional(search.scorer, missing, runner)

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Ids, inverse, ranges
-from nodesim.bulk import within_threads
 from nodesim.errors import ArgumentError, whole_number
-from nodesim.forking import as_lists, sort_order
-from nodesim.graph import Graph
+from nodesim.families.entropy.medoids import k_medoids
+from nodesim.families.entropy.profiles import Profiled, profiled
+from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
-from nodesim.queries.nodes import numbers_of
-from nodesim.schedule import Runner
-from nodesim.scoring.profiles import Profiled, profiled
-from nodesim.scoring.scorer import checked_side
+from nodesim.kernels.arrays import Ids, inverse, ranges
+from nodesim.queries.nodes import ids_of
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.forking import as_lists, sort_order
+from nodesim.runtime.runner import Runner
+from nodesim.scoring.binding import checked_side
 
 
 @within_threads
@@ -34,11 +35,11 @@ def profiles(
     Runner.of(threads, progress)
     graph = as_graph(g)
     side = None if side is None and nodes is None else checked_side(graph, side)
-    numbers, held = numbers_of(graph, nodes, side), profiled(graph)
-    offsets, groups = held.profiles.offsets, held.group_of[numbers]
+    ids, held = ids_of(graph, nodes, side), profiled(graph)
+    offsets, groups = held.profiles.offsets, held.group_of[ids]
     lengths = np.diff(offsets)[groups]
     shares = pl.Series("profile", held.profiles.shares[ranges(offsets[groups], lengths)])
-    return pl.DataFrame([*_node_columns(graph, held, numbers), as_lists(shares, lengths)])
+    return pl.DataFrame([*_node_columns(graph, held, ids), as_lists(shares, lengths)])
 
 
 @within_threads
@@ -67,37 +68,35 @@ def roles(
     if seed and classes is None:
         raise ArgumentError("seed= applies only with classes=")
     held = profiled(graph)
-    numbers = np.sort(graph.numbers(side and checked_side(graph, side)))
-    repeats = np.bincount(held.group_of[numbers], minlength=held.count)
+    ids = np.sort(graph.ids(side and checked_side(graph, side)))
+    repeats = np.bincount(held.group_of[ids], minlength=held.count)
     groups = np.flatnonzero(repeats).astype(np.uint32)
     group_at = (np.cumsum(repeats > 0) - 1)[held.group_of]  # each node's place in `groups`
-    sums = held.similarity_sums(groups, repeats[groups])[group_at[numbers]]
+    sums = held.similarity_sums(groups, repeats[groups])[group_at[ids]]
     order = sort_order(pl.Series(-sums))
-    numbers = numbers[order]
+    ids = ids[order]
     columns = [
-        *_node_columns(graph, held, numbers),
+        *_node_columns(graph, held, ids),
         pl.Series("similarity_sum", sums[order]),
-        pl.Series("rank", np.arange(1, len(numbers) + 1)),
-        pl.Series("twin_group", _renumbered(held.twins()[numbers])),
+        pl.Series("rank", np.arange(1, len(ids) + 1)),
+        pl.Series("twin_group", _renumbered(held.twins()[ids])),
     ]
     if classes is not None:
-        from nodesim.scoring.classes import classify
-
         if whole_number("classes", classes) > len(groups):
             raise ArgumentError(
-                f"classes is {classes}, more than the number of different profiles, {len(groups)}"
+                f"classes is {classes}, more than the id of different profiles, {len(groups)}"
             )
-        kinds, exemplars = classify(held, groups, repeats[groups], classes, seed)
-        kinds, first_of = kinds[group_at[numbers]], _first_places(group_at[numbers])
+        kinds, exemplars = k_medoids(held, groups, repeats[groups], classes, seed)
+        kinds, first_of = kinds[group_at[ids]], _first_places(group_at[ids])
         columns.append(pl.Series("role", _renumbered(kinds)))
-        columns.append(graph.labels_of(numbers[first_of[exemplars]][kinds], "exemplar"))
+        columns.append(graph.labels_of(ids[first_of[exemplars]][kinds], "exemplar"))
     return pl.DataFrame(columns)
 
 
-def _node_columns(graph: Graph, held: Profiled, numbers: Ids) -> list[pl.Series]:
-    columns = [graph.labels_of(numbers, "node"), pl.Series("degree", held.lists.degrees()[numbers])]
+def _node_columns(graph: Graph, held: Profiled, ids: Ids) -> list[pl.Series]:
+    columns = [graph.labels_of(ids, "node"), pl.Series("degree", held.lists.degrees()[ids])]
     if (sides := graph.sides) is not None:
-        columns.insert(1, sides.gather(graph.places[numbers]))
+        columns.insert(1, sides.gather(graph.positions[ids]))
     return columns
 
 

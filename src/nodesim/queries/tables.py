@@ -6,7 +6,8 @@ from typing import ParamSpec, TypeVar
 
 import polars as pl
 
-from nodesim.queries import given, ranked
+from nodesim.queries import ranked
+from nodesim.queries import score as given
 from nodesim.queries.batches import Stream
 
 Arguments = ParamSpec("Arguments")

@@ -1,1 +1,1 @@
-"""The measures at work on node numbers: between the kernels and the labelled queries."""
+"""The interface that every measure implements."""

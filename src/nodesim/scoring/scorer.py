@@ -1,76 +1,83 @@
-"""A measure on a graph: which lists it walks, and what it knows about each node.
+"""A measure that is bound to a graph. It speaks in node ids, and owns the measure's indexes.
 
-Direction and sides are nothing more than a choice of adjacency structures for the same kernels.
+A family must write `Scorer.pair_scorer`. Everything else has a default that is built on it, or
+is a refusal, and is overridden for speed.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
-from nodesim.arrays import Adjacency, Floats, Ids
-from nodesim.errors import ArgumentError, one_of
-from nodesim.formulas import Measure, Term
-from nodesim.graph import SIDES, Graph, opposite
-from nodesim.kernels import weights
+from nodesim.errors import ArgumentError
+from nodesim.graph.frozen import Graph
+from nodesim.kernels import selection
+from nodesim.kernels.arrays import NO_IDS, Adjacency, Floats, Ids, IntsOut, flags_at
+from nodesim.kernels.selection import Rows, Rules
+from nodesim.runtime.runner import Runner
+from nodesim.scoring.counts import Counts, Positives
 
-# The lists of u, of z and of v, in u→z←v, u←z→v and u→z→v.
-WALKS = {
-    "out": ("outgoing", "incoming", "outgoing"),
-    "in": ("incoming", "outgoing", "incoming"),
-    "path": ("outgoing", "outgoing", "incoming"),
-}
-Query = Literal["similar", "predict", "score", "matrix"]
+PairScorer = Callable[[Ids, Ids], Floats]
+RowScorer = Callable[[Ids], NDArray[np.float64]]
+Explainer = Callable[[Ids, Ids], list[pl.Series]]
+SearchKernel = Callable[[Rules, Rows, Ids, IntsOut], int]
+
+BLOCK_SCORES = 2**18  # in the rows that a default search holds at a time
 
 
 @dataclass(frozen=True)
 class Scorer:
+    """Each method that returns a function makes one for one thread, with its scratch memory."""
+
     graph: Graph
-    measure: Measure
+    measure: Any  # a Measure of the subclass's family
     direction: str = "out"
     side: str | None = None  # of the sources, in a bipartite graph
     target_side: str | None = None
     other: Graph | None = None  # where the targets are, if not in `graph`
 
+    def pair_scorer(self, drop_edge: bool) -> PairScorer:
+        """Scores given pairs. `drop_edge` is set only if the measure `drops_edge`."""
+        raise NotImplementedError
+
     @classmethod
-    def of(
-        cls,
-        query: Query,
-        graph: Graph,
-        measure: Measure,
-        direction: str | None,
-        side: str | None,
-        other: Graph | None = None,
-    ) -> "Scorer":
-        """Fill in the query's defaults, and refuse what has no meaning on this graph."""
-        direction = _direction(query, graph, measure, direction)
-        if other is not None:
-            if measure.family != "entropy":
-                raise ArgumentError(
-                    "nodes of two networks share no neighbours; use relative_entropy with other"
-                )
-            side = checked_side(other if other.bipartite else graph, side)
-            ours, theirs = (side if g.bipartite else None for g in (graph, other))
-            return cls(graph, measure, direction, ours, theirs, other)
-        side = checked_side(graph, side)
-        scorer = cls(graph, measure, direction, side, side)
-        if side is None:
-            return scorer
-        if query == "predict" and measure.family == "overlap":
-            raise ArgumentError(
-                f"{measure.name} is always 0 across a bipartite graph; predict with l3 or pa, "
-                f"or use similar for {measure.name} within one side"
-            )
-        if query == "similar" and measure.family == "paths":
-            raise ArgumentError(
-                "l3 is always 0 within one side of a bipartite graph; use it with predict, "
-                "or use jaccard here"
-            )
-        crosses = query != "similar" and measure.family in ("paths", "attachment")
-        if crosses or query == "predict":
-            return replace(scorer, target_side=opposite(side))
-        return scorer
+    def joint_scorer(
+        cls, scorers: Sequence[Self], drop_edge: bool
+    ) -> Callable[[Ids, Ids], list[Floats]]:
+        """Scores given pairs by several measures of one family, which may share their work."""
+        each = [scorer.pair_scorer(drop_edge) for scorer in scorers]
+        return lambda sources, targets: [score(sources, targets) for score in each]
+
+    def row_scorer(self, targets: Ids) -> RowScorer:
+        """Scores each of some sources against all of `targets`."""
+        score = self.pair_scorer(False)
+        return lambda sources: score(
+            np.repeat(sources, len(targets)), np.tile(targets, len(sources))
+        ).reshape(len(sources), -1)
+
+    def searcher(self, among: Ids | None, pruning: bool) -> "Searcher":
+        return Searcher(self, among, pruning)
+
+    def pair_cost(self) -> float:
+        """Nanoseconds for a pair, roughly: an edge's lesser end has a few times the mean degree."""
+        return 20 + 3 * len(self.graph.outgoing.ids) / max(self.graph.n_nodes, 1)
+
+    def explainer(self) -> Explainer:
+        """Gives the columns that say what makes up the scores of given pairs."""
+        raise ArgumentError(f"{self.measure.name} cannot explain its scores; leave out explain")
+
+    def total(self) -> float | None:
+        """The sum of all scores from `sources()` to `targets()`, if there is a closed form."""
+        return None
+
+    def histogram(
+        self, sources: Ids, boundaries: Floats, positives: Positives, runner: Runner
+    ) -> Counts | None:
+        """The unlinked pairs of `sources` by bin, if they can be counted without listing them."""
+        return None
 
     @property
     def target_graph(self) -> Graph:
@@ -84,123 +91,57 @@ class Scorer:
     @property
     def ordered(self) -> bool:
         """Whether (u, v) and (v, u) can differ in score."""
-        return self.graph.directed and (self.direction == "path" or self.measure.family == "paths")
-
-    @property
-    def dot(self) -> bool:
-        return self.graph.weighted and self.measure.term == "dot"
-
-    @property
-    def counting(self) -> bool:
-        """Whether every shared neighbour adds 1."""
-        return not self.graph.weighted and self.measure.term in ("count", "dot")
+        return self.graph.directed and (self.direction == "path" or self.measure.follows_arcs)
 
     def sources(self) -> Ids:
-        return self.graph.numbers(self.side)
+        return self.graph.ids(self.side)
 
     def targets(self) -> Ids:
-        return self.target_graph.numbers(self.target_side)
+        return self.target_graph.ids(self.target_side)
 
-    def lists(self) -> tuple[Adjacency, Adjacency, Adjacency]:
-        first, second, last = (getattr(self.graph, name) for name in WALKS[self.direction])
-        return first, second, last
 
-    def scaled_lists(self) -> tuple[Adjacency, Adjacency, Adjacency]:
-        """For a product of weights, each end's weights are divided by its greatest.
+class Searcher:
+    """Finds each source's best targets. This one scores whole rows, and selects from them.
 
-        A cosine is the same for that. But leaves then tie exactly, and each size is at least 1.
-        """
-        if not self.dot:
-            return self.lists()
+    `among` limits the targets. `pruning` says whether a threshold will rise often enough to pay
+    for an index.
+    """
 
-        def build() -> tuple[Adjacency, Adjacency, Adjacency]:
-            (first, second, last), (own, theirs) = self.lists(), self.scales()
-            scaled = weights.scaled(first, own, by_owner=True)
-            last = scaled if last is first else weights.scaled(last, theirs, by_owner=True)
-            return scaled, weights.scaled(second, theirs, by_owner=False), last
+    def __init__(self, scorer: Any, among: Ids | None, pruning: bool) -> None:
+        self.scorer, self.among, self.pruning = scorer, among, pruning
+        self.targets = scorer.targets() if among is None else among
 
-        return self.graph.derived(("scaled", self.direction), build)
+    def kernel(self) -> SearchKernel:
+        """Fills `Rows` and the counts for as many sources as fit, and returns how many."""
+        score_rows, size = self.scorer.row_scorer(self.targets), self.rows_at_once()
+        left: list[Any] = [NO_IDS, None]  # the sources whose rows did not fit, and those rows
 
-    def scales(self) -> tuple[Floats, Floats]:
-        """Each node's greatest weight, as a source and as a target."""
-        first, _, last = self.lists()
-        return self.graph.derived(
-            ("scales", self.direction), lambda: _both(weights.peaks, first, last)
-        )
-
-    def sizes(self) -> tuple[Floats, Floats]:
-        """What the final step knows of each node, as a source and as a target."""
-        first, _, last = self.scaled_lists()
-        if self.dot:
-            return self.graph.derived(
-                ("norms", self.direction),
-                lambda: _both(lambda lists: weights.sizes(lists, 2), first, last),
+        def search(rules: Rules, rows: Rows, sources: Ids, counts: IntsOut) -> int:
+            block, scores = left
+            if not len(block) or not np.array_equal(block, sources[: len(block)]):
+                block = sources[:size]
+                scores = np.ascontiguousarray(score_rows(block), np.float64)
+            done = selection.select_from_rows(
+                scores.ravel(), self.targets, rules, rows, block, counts
             )
-        return self._sizes(WALKS[self.direction][0], 1), self._sizes(WALKS[self.direction][2], 1)
+            left[:] = block[done:], scores[done:]
+            return done
 
-    def factors(self, term: Term | None = None) -> Floats:
-        """What each node's term is multiplied by when it is a shared neighbour."""
-        term = term or self.measure.term
+        return search
 
-        def build() -> Floats:
-            if term in ("count", "dot"):
-                return np.ones(self.graph.n_nodes)
-            sizes = self._middle_sizes(self.direction, power=int(term == "per_size"))
-            return _reciprocal(sizes if term == "per_size" else np.log(np.maximum(sizes, 1)))
+    def rows_at_once(self) -> int:
+        return max(1, BLOCK_SCORES // max(len(self.targets), 1))
 
-        return self.graph.derived(("factors", term, self.direction), build)
+    def cost(self, sources: Ids, k: int) -> Floats | float:
+        """Nanoseconds for each source, roughly, and at least its number of candidates."""
+        return len(self.targets) * self.scorer.pair_cost()
 
-    def path_factors(self) -> Floats:
-        return self.graph.derived(
-            "path factors", lambda: _reciprocal(np.sqrt(self._middle_sizes("path", power=1)))
-        )
+    def twins(self) -> Ids | None:
+        """A number for each node, shared by those with equal rows. Near numbers search alike."""
+        return None
 
-    def _middle_sizes(self, direction: str, power: int) -> Floats:
-        if direction == "path" and self.graph.directed:
-            return self._sizes("outgoing", power) + self._sizes("incoming", power)
-        return self._sizes(WALKS[direction][1], power)
-
-    def _sizes(self, name: str, power: int) -> Floats:
-        return sizes_of(self.graph, name, power)
-
-
-def sizes_of(graph: Graph, name: str, power: int) -> Floats:
-    """Each node's sum of weights to a power, in the named lists. The power 0 gives degrees."""
-    lists: Adjacency = getattr(graph, name)
-    key = ("sizes", name if graph.directed else "", power * graph.weighted)
-    return graph.derived(key, lambda: weights.sizes(lists, power))
-
-
-def checked_side(graph: Graph, side: str | None) -> str | None:
-    if graph.bipartite:
-        return "source" if side is None else one_of("side", side, SIDES)
-    if side is not None:
-        raise ArgumentError("side is for bipartite graphs; load this one with bipartite=True")
-    return None
-
-
-def _direction(query: Query, graph: Graph, measure: Measure, direction: str | None) -> str:
-    if direction is not None:
-        one_of("direction", direction, list(WALKS))
-        if not graph.directed:
-            raise ArgumentError(
-                "direction is for directed graphs; load this one with directed=True"
-            )
-        return direction
-    if graph.directed and query == "score" and measure.family in ("overlap", "attachment"):
-        raise ArgumentError(
-            'this graph is directed, so give a direction: "out" (u→z←v), "in" (u←z→v) or "path" '
-            "(u→z→v); or load it with directed=False"
-        )
-    return "path" if graph.directed and query == "predict" else "out"
-
-
-def _both(
-    of: Callable[[Adjacency], Floats], first: Adjacency, last: Adjacency
-) -> tuple[Floats, Floats]:
-    values = of(first)
-    return values, values if last is first else of(last)
-
-
-def _reciprocal(values: Floats) -> Floats:
-    return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
+    def to_targets(self, lists: Adjacency) -> Adjacency:
+        """The lists with only the entries that are targets."""
+        if self.among is None:
+            return lists
+        return lists.keeping(flags_at(self.among, self.scorer.graph.n_nodes)[lists.ids])

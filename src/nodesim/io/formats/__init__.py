@@ -27,6 +27,7 @@ def _attributed(reader: str, suffixes: str, start: bytes) -> Format:
 
 
 _LISTS = ("encoding", "sep", "comments")
+_ARRAYS = (*COLUMN_OPTIONS, "sheet")
 _SHEETS = ("sheet", "header", "skip_rows", "decimal")
 _JSON = (
     rb"\s*\[\s*[{[]|\s*\{[ \t]*\n|"
@@ -37,15 +38,15 @@ _DOT = (
     rb"\s*(strict\s+)?(di)?graph\b[^\n[,]*\s*\{(?![\x27}])"
 )
 FORMATS = {
-    "table": _table("text.read_text", "", None, *TEXT_OPTIONS),
-    "matrix": _table("text.read_text", "", None, *TEXT_OPTIONS),
+    "table": _table("edge_rows.read_text", "", None, *TEXT_OPTIONS),
+    "matrix": _table("edge_rows.read_text", "", None, *TEXT_OPTIONS),
     "xlsx": _table("workbook.read_workbook", ".xlsx .xlsm .xls .ods", None, *_SHEETS),
     "parquet": _table("frames.read_parquet", ".parquet .pq", rb"PAR1\x15"),
     "arrow": _table("frames.read_arrow", ".arrow .feather .ipc .arrows", rb"ARROW1|\xff{4}"),
     "json": _table("node_link.read_json", ".json .cyjs", _JSON, "encoding"),
     "jsonl": _table("frames.read_jsonl", ".jsonl .ndjson", rb'\s*\{\s*"[^"\n]*"\s*:'),
-    "numpy": Format("binary_matrices.read_numpy", ".npy .npz", rb"\x93NUMPY", ("sheet",)),
-    "mat": Format("binary_matrices.read_matlab", ".mat", rb"MATLAB \d\.\d MAT", ("sheet",)),
+    "numpy": Format("binary_matrices.read_numpy", ".npy .npz", rb"\x93NUMPY", _ARRAYS),
+    "mat": Format("binary_matrices.read_matlab", ".mat", rb"MATLAB \d\.\d MAT", _ARRAYS),
     "graphml": _attributed(
         "markup.read_graphml", ".graphml .graphmlz", rb"(?s)\s*(<[?!].*)?<(\w+:)?graphml\b"
     ),

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError
-from nodesim.io.edges import NO_WEIGHTS, Edges, Options
+from nodesim.graph.labels import of_one_type
+from nodesim.io.edges import UNWEIGHTED, Edges, Options
 from nodesim.io.files import File
-from nodesim.io.formats.text import read_table
+from nodesim.io.formats.edge_rows import read_table
 from nodesim.io.formats.tokens import Lines
 from nodesim.io.table.cells import labels_in, weights_in
 from nodesim.io.table.records import weight_in
-from nodesim.labels import of_one_type
 
 
 def read_adjlist(file: File, options: Options) -> Edges:
@@ -60,6 +60,7 @@ def read_sif(file: File, options: Options) -> Edges:
     if text.startswith("PARTICIPANT_A\t"):  # Pathway Commons: a table, and below it one of nodes
         table = text.partition("\nPARTICIPANT\t")[0] + "\n"
         return read_table(iter([table.encode()]), replace(options, source=0, target=2))
+    text = re.sub(r"\Asource\t\w+\ttarget\n", "\n", text)
     lines = _lines(text, options.sep or ("\t" if re.search(r"\S *\t+ *\S", text) else " "), options)
     if (short := lines.counts == 2).any():
         cause = "a SIF line needs a node alone, or a node, an interaction and a partner"
@@ -81,7 +82,7 @@ def _neighbour_lists(format: str, lines: Lines, first: int, options: Options) ->
     if not len(lines):
         raise InputError("the file is empty: it has no rows")
     if options.weighted:
-        raise InputError(NO_WEIGHTS)
+        raise InputError(UNWEIGHTED)
     rows, partners = lines.rest(first)
     owners, partners_named = of_one_type(
         [labels_in(lines.column(0).text), labels_in(partners.text)]

@@ -1,18 +1,23 @@
 """Arrays and matrices that NumPy, SciPy and MATLAB save. Nothing is unpickled."""
 
 import io
+import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from nodesim.errors import InputError, quoted
-from nodesim.forking import in_new_process
+from nodesim.errors import InputError, quoted, unpacking
 from nodesim.io.edges import Edges, Options
-from nodesim.io.files import File, refuse_bomb, unpacking
-from nodesim.io.matrices import from_sparse
+from nodesim.io.files import File, refuse_bomb
+from nodesim.io.matrices import from_sparse, has_many_zeros
 from nodesim.io.objects import read_object
-from nodesim.io.table.names import find_column
+from nodesim.io.table.names import end_names, find_column
+from nodesim.runtime.forking import in_new_process
+
+USUAL_NAME = re.compile(r"(?i)(problem\.)?(a|adj\w*|net|network|graph|edges|edge_?(index|list))")
 
 
 def arrays_in(file: File) -> dict[str, Any]:
@@ -31,13 +36,19 @@ def arrays_in(file: File) -> dict[str, Any]:
 
 
 def read_numpy(file: File, options: Options) -> Edges:
-    arrays = arrays_in(file)
-    if not {"format", "shape", "data"} <= arrays.keys():
-        return _edges("NumPy", _chosen(arrays, options), file, options, first=0)
-    from scipy.sparse import load_npz
+    from scipy.sparse import csr_array, load_npz
 
+    arrays = arrays_in(file)
     with unpacking("the SciPy matrix"):
-        return _edges("SciPy matrix", _checked(load_npz(file.path)), file, options, first=0)
+        if {"format", "shape", "data"} <= arrays.keys():
+            arrays = {"matrix": _checked(load_npz(file.path))}
+        for name in [name.removesuffix("indptr") for name in arrays if name.endswith("indptr")]:
+            *parts, shape = (arrays[name + it] for it in ("data", "indices", "indptr", "shape"))
+            arrays[name[:-1] or "matrix"] = _checked(csr_array(tuple(parts), shape=tuple(shape)))
+        columns = [name for name, it in arrays.items() if it.ndim == 1]
+        for source, target, _ in end_names(columns)[:1]:
+            arrays["edges"] = np.column_stack([arrays[columns[source]], arrays[columns[target]]])
+    return _edges("NumPy", _chosen(arrays, options), file, options, first=0)
 
 
 def read_matlab(file: File, options: Options) -> Edges:
@@ -66,13 +77,13 @@ def _checked(matrix: Any) -> Any:
 
 
 def _chosen(arrays: dict[str, Any], options: Options) -> Any:
-    """The only square matrix, or else the only table of numbers or text."""
+    """The only matrix, or the only one with a usual name."""
     names = [name for name, it in arrays.items() if np.ndim(it) == 2 and it.dtype.kind != "O"]
     if not names:
         raise InputError("it holds no matrix and no array of edges")
     if options.sheet is not None:
         return arrays[names[find_column(options.sheet, names, len(names), "matrix")]]
-    names = [name for name in names if len(set(arrays[name].shape)) == 1] or names
+    names = [name for name in names if USUAL_NAME.fullmatch(name)] or names
     if len(names) > 1:
         listed = ", ".join(f"{quoted(name)} {arrays[name].shape}" for name in names[:10])
         raise InputError(f"it holds several matrices, {listed}; name one with sheet=")
@@ -82,14 +93,17 @@ def _chosen(arrays: dict[str, Any], options: Options) -> Any:
 def _edges(format: str, array: Any, file: File, options: Options, first: int) -> Edges:
     from scipy.sparse import coo_array
 
+    options = replace(options, sheet=None)
     if isinstance(array, np.ndarray) and options.format != "matrix":
         rows, columns = array.shape
+        if options.format == "table" or options.source is not None:
+            return read_object(pl.DataFrame(array, orient="row"), options)
         if array.dtype.kind not in "biuf" or (rows != columns and (rows == 2 or columns <= 3)):
             return read_object(array, options)
-        if rows == 2 or (rows != columns and np.count_nonzero(array) > 0.7 * array.size):
+        if rows == 2 or (rows != columns and not all(map(has_many_zeros, array.T[:2]))):
             raise InputError(
-                f"an array of the shape {array.shape} may be edges or a matrix; say "
-                'format="matrix", or save its edges as N×2 or N×3'
+                f"an array of the shape {array.shape} may be a matrix or rows of edges; say "
+                'format="matrix" or format="table"'
             )
     with unpacking("the matrix"):
         entries = coo_array(array.astype(float) if array.dtype == np.float16 else array)

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from nodesim.forking import in_new_process
 from nodesim.io.attributed import Document
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
+from nodesim.runtime.forking import in_new_process
 
 
 def read_dot(file: File, options: Options) -> Edges:

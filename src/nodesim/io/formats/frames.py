@@ -8,12 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from nodesim.errors import InputError
+from nodesim.errors import InputError, unpacking
+from nodesim.graph.labels import of_one_type
 from nodesim.io.edges import Edges, Options
-from nodesim.io.files import File, unpacking
+from nodesim.io.files import File
 from nodesim.io.objects import from_frame
 from nodesim.io.table.cells import labels_in, whole_numbers
-from nodesim.labels import of_one_type
 
 FRAME_FORMATS = {"parquet": "Parquet", "arrow": "Arrow", "jsonl": "JSON Lines"}
 

@@ -5,11 +5,11 @@ import re
 import polars as pl
 
 from nodesim.errors import InputError
-from nodesim.io.edges import NO_WEIGHTS, Edges, Options, numbered, unused_weights
+from nodesim.io.edges import UNWEIGHTED, Edges, Options, numbered, unused_weights
 from nodesim.io.files import File
 from nodesim.io.formats.tokens import Lines
 from nodesim.io.table.cells import weights_in
-from nodesim.report import counted
+from nodesim.runtime.text import counted
 
 KONECT_BANNER = re.compile(r"%[ \t]*(sym|asym|bip)\b(.*)")
 
@@ -44,7 +44,7 @@ def read_konect(file: File, options: Options) -> Edges:
         notes.append(f"left out {counted(len(lines) - len(kept), 'row')} that a later one undoes")
     if options.weighted:
         if not has_weights:
-            raise InputError(NO_WEIGHTS)
+            raise InputError(UNWEIGHTED)
         weights = weights_in(lines.column(2).text, lines.numbers, None)
     notes += [unused_weights("the edge weights are")] if has_weights and weights is None else []
     return Edges("KONECT", ends, weights, None, loose, kind == "asym", kind == "bip", None, notes)

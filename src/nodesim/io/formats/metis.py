@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from nodesim.arrays import packed
 from nodesim.errors import InputError
-from nodesim.io.edges import NO_WEIGHTS, Edges, Options, numbered, unused_weights
+from nodesim.io.edges import UNWEIGHTED, Edges, Options, numbered, unused_weights
 from nodesim.io.files import File
 from nodesim.io.formats.tokens import Lines
 from nodesim.io.table.cells import weights_in
+from nodesim.kernels.arrays import packed
 
 
 def read_metis(file: File, options: Options) -> Edges:
@@ -37,7 +37,7 @@ def read_metis(file: File, options: Options) -> Edges:
             top,
         )
     if options.weighted and step == 1:
-        raise InputError(NO_WEIGHTS)
+        raise InputError(UNWEIGHTED)
     # Each edge stands under both its nodes. Only an exact mirror image is dropped.
     weights = None
     if options.weighted:

@@ -1,14 +1,18 @@
 """JSON: the node-link form of NetworkX and D3, Cytoscape's elements, or an array of edges."""
 
+import csv
+import io
 import json
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from nodesim.errors import InputError
+from nodesim.errors import InputError, unpacking
 from nodesim.io.attributed import Document
 from nodesim.io.edges import Edges, Options
-from nodesim.io.files import File, unpacking
+from nodesim.io.files import File
+from nodesim.io.formats.edge_rows import read_text
 from nodesim.io.formats.frames import frame_edges
 
 EDGE_KEYS = (("source", "target"), ("from", "to"))
@@ -20,15 +24,22 @@ def read_json(file: File, options: Options) -> Edges:
     except (ValueError, RecursionError) as error:
         cause = f"the JSON is broken or cut short ({getattr(error, 'msg', 'past a limit')})"
         raise InputError(cause, getattr(error, "lineno", None)) from error
-    if isinstance(content, dict):
-        content = content.get("elements", content)
+    about = content if isinstance(content, dict) else {}
+    arcs = about.get("directed") is True or _record(about.get("options")).get("type") == "directed"
+    content = about.get("elements", content)
+    if "nodes" not in about and isinstance(rows := about.get("edges"), list) and rows:
+        content = rows if isinstance(rows[0], list) else content
+    if isinstance(content, list) and content and all(isinstance(row, list) for row in content):
+        text = io.StringIO()  # an array of arrays may be anything that a table of text may
+        csv.writer(text, quoting=csv.QUOTE_MINIMAL).writerows(content)
+        return read_text(File(io.StringIO(text.getvalue())), replace(options, sep=",", comments=""))
     if isinstance(content, list) and content and all("data" in _record(it) for it in content):
         is_edge = ["source" in _record(element) for element in content]
         content = {
             kind: [element for element, edge in zip(content, is_edge, strict=True) if edge == of]
             for kind, of in (("nodes", False), ("edges", True))
         }
-    if isinstance(content, list) and content and isinstance(content[0], dict | list):
+    if isinstance(content, list) and content and isinstance(content[0], dict):
         with unpacking("the array of edges"):
             frame = pl.DataFrame(content, orient="row", strict=False, infer_schema_length=None)
         return frame_edges(frame, "JSON", options)
@@ -37,7 +48,7 @@ def read_json(file: File, options: Options) -> Edges:
         raise InputError('this JSON has no list called "links" or "edges"; save it as node-link')
     options.allow(("encoding",), "node-link JSON")
     nodes, links = list(map(_record, content.get("nodes", []))), list(map(_record, links))
-    return _document(nodes, links, content.get("directed") is True).edges(options)
+    return _document(nodes, links, arcs).edges(options)
 
 
 def _record(element: Any) -> dict[str, Any]:
@@ -49,7 +60,7 @@ def _record(element: Any) -> dict[str, Any]:
 
 def _document(nodes: list[dict[str, Any]], links: list[dict[str, Any]], arcs: bool) -> Document:
     keys = next((keys for keys in EDGE_KEYS if links and keys[0] in links[0]), EDGE_KEYS[0])
-    ends = [[link.get(key) for key in keys] for link in links]
+    ends: list[list[Any]] = [[link.get(key) for key in keys] for link in links]
     ends = [[end.get("id") if isinstance(end, dict) else end for end in pair] for pair in ends]
     used = {_text(end) for pair in ends for end in pair}
     ids = [_text(node.get("id", node.get("key", node.get("name")))) for node in nodes]
@@ -58,6 +69,8 @@ def _document(nodes: list[dict[str, Any]], links: list[dict[str, Any]], arcs: bo
         if None in ids or len({*ids}) < len(ids):
             ids = list(map(str, range(len(ids))))
         ends = [[ids[end] for end in pair] for pair in ends]
+    elif not used & {*ids} and used <= {_text(node.get("name")) for node in nodes}:
+        ids = [_text(node.get("name")) for node in nodes]
     document = Document("JSON")
     for id, node in zip(ids, nodes, strict=True):
         document.add_node(id, _plain(node, ("id",)), None, once=True)

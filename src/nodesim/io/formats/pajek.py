@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Floats, Ids
 from nodesim.errors import InputError, quoted
 from nodesim.io.attributed import unescaped
 from nodesim.io.edges import Edges, Options, choose_labels, numbered, unused_weights
@@ -15,6 +14,7 @@ from nodesim.io.files import File
 from nodesim.io.formats.tokens import Lines, Words
 from nodesim.io.matrices import from_entries
 from nodesim.io.table.cells import NUMBER, weights_in
+from nodesim.kernels.arrays import Floats, Ids
 
 MARKER = re.compile(r"\n[ \t]*\*([A-Za-z]+)(.*)")
 VERTEX = r'^\s*(\S+)(?:\s+(?:"(.*?)"(?:\s|$)|(\S+)))?'

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from nodesim.arrays import Floats, Ids, Ints, offsets_of, ranges
 from nodesim.errors import InputError, quoted
 from nodesim.io.table.cells import numbers_in
+from nodesim.kernels.arrays import Floats, Ids, Ints, offsets_of, ranges
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ SHAPES = {
     "el": "edgelist",
     "nl": "nodelist",
 }
-Rows = list[tuple[int, list[str]]]  # each line's number and words
+DataRows = list[tuple[int, list[str]]]  # each line's number and words
 
 
 def read_dl(file: File, options: Options) -> Edges:
@@ -34,7 +34,7 @@ def read_dl(file: File, options: Options) -> Edges:
     if not data:
         raise InputError("there is no DATA: line")
     top, *parts = SECTION.split(text[: data.start()])
-    listed, embedded = {}, set()
+    listed, embedded = {}, set[str]()
     for which, keyword, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         side = (which or "both").lower()[:3]
         labels, *rest = re.split(r"(?im)^(?=\s*(?:format|diagonal)\b)", body, maxsplit=1)
@@ -50,7 +50,7 @@ def read_dl(file: File, options: Options) -> Edges:
     if given.get("nm", "1") != "1":
         raise InputError("the file holds several matrices; export one of them", 1)
     form = re.fullmatch(r"(\D+)([12]?)", given.get("format", "fm"))
-    shape = form and SHAPES.get(form[1], form[1])
+    shape = SHAPES.get(form[1], form[1]) if form else ""
     if not form or shape not in SHAPES.values():
         raise InputError(f"the format {quoted(given['format'])} is not read; export an edge list")
 
@@ -89,7 +89,7 @@ def _column(cells: list[tuple[int, str]]) -> Words:
 
 
 def _from_lists(
-    rows: Rows, shape: str, names: list[pl.Series], embedded: set[str], two_mode: bool
+    rows: DataRows, shape: str, names: list[pl.Series], embedded: set[str], two_mode: bool
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Embedded labels are put into `names`."""
     last = 2 if shape == "edgelist" else None
@@ -112,7 +112,7 @@ def _from_lists(
 
 
 def _from_matrix(
-    rows: Rows, shape: str, names: list[pl.Series], embedded: set[str], diagonal: bool
+    rows: DataRows, shape: str, names: list[pl.Series], embedded: set[str], diagonal: bool
 ) -> tuple[NDArray, NDArray, NDArray]:
     cells = [(line, word) for line, words in rows for word in words]
     height, width = map(len, names)

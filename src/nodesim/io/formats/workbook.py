@@ -9,15 +9,15 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from nodesim.errors import InputError, quoted
+from nodesim.errors import InputError, quoted, unpacking
 from nodesim.io.edges import Edges, Options
-from nodesim.io.files import File, refuse_bomb, unpacking
-from nodesim.io.formats.text import read_table
+from nodesim.io.files import File, refuse_bomb
+from nodesim.io.formats.edge_rows import read_table
 from nodesim.io.table.delimited import Table
 from nodesim.io.table.ends import NAMED, weigh_pairs
 from nodesim.io.table.layout import SAMPLE_LINES
 from nodesim.io.table.names import find_column
-from nodesim.report import counted
+from nodesim.runtime.text import counted
 
 # A sheet is held as a full rectangle, 32 bytes to a cell, however few of them are filled.
 MOST_CELLS, ALWAYS_HELD = 50_000_000, 2_000_000

@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim.arrays import Floats
 from nodesim.errors import InputError, quoted
-from nodesim.labels import integers_if_plain, tidy
+from nodesim.graph.assemble import GREATEST_WEIGHT, LEAST_WEIGHT
+from nodesim.graph.labels import integers_if_plain, tidy
+from nodesim.kernels.arrays import Floats
 
 # What a spreadsheet would run starts with a sign, unless it is only a number or a handle.
 SIGNED = r"^'*\s*[=+\-@]"
 HARMLESS = r"^'*([+\-]([0-9]+\.?[0-9]*([eE][+\-]?[0-9]+)?|\.[0-9]+)?|@[\w.\-@]*)$"
 DOTTED = r"[+\-]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]*)?"  # 1.200 or 1.200,5
-# Squares of sums of products of weights must stay within float64.
-LEAST_WEIGHT, GREATEST_WEIGHT = 1e-60, 1e60
 NUMBER = re.compile(r"[+\-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+\-]?[0-9]+)?")
 NO_VALUE = ("", "na", "nan", "null", "none", "inf", "\\n", "<na>", "nat")
 _DAY = (

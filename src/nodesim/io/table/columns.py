@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from nodesim.arrays import Flags
 from nodesim.errors import InputError, quoted
 from nodesim.io.edges import Edges, Options, unused_weights
 from nodesim.io.table.ends import Sample, choose_ends
@@ -17,6 +16,7 @@ from nodesim.io.table.names import (
     two_sides,
     usual_weight,
 )
+from nodesim.kernels.arrays import Flags
 
 TRUTH = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 
@@ -34,7 +34,7 @@ class Columns:
     @property
     def extras(self) -> list[int]:
         """The further columns that `edges` needs."""
-        classes = self.classes and self.classes.place
+        classes = self.classes.place if self.classes else None
         return [place for place in (self.kind, classes) if place is not None]
 
     def annotate(self, edges: Edges, extras: dict[int, pl.Series]) -> Edges:

@@ -15,6 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nodesim.errors import InputError
+from nodesim.graph.labels import of_one_type
 from nodesim.io.edges import Options
 from nodesim.io.table.cells import is_numeric, labels_in, line_of
 from nodesim.io.table.columns import Columns, pick_columns
@@ -22,8 +23,7 @@ from nodesim.io.table.ends import SAMPLE_ROWS, Sample
 from nodesim.io.table.layout import Layout, find_layout
 from nodesim.io.table.names import end_names
 from nodesim.io.table.records import SPACES, UNIT, Record, doubtful_comment
-from nodesim.labels import of_one_type
-from nodesim.report import counted
+from nodesim.runtime.text import counted
 
 # MovieLens's rows. With any usual separator in them, the colons would be part of a label.
 DOUBLE_COLONS = re.compile(rb"(?:[\w.]+(?:::[\w.]+)+(?:\n+|\Z))+")
@@ -67,7 +67,7 @@ class Table:
         self._skipped: Counter[str] = Counter()
         self._integers: Sequence[int] = ()  # columns worth parsing as numbers straight away
         self._first = first.split(b"\n", self.layout.start - 1)[-1]
-        self._text = itertools.chain([self._first], text)
+        self._text: Iterator[bytes] = itertools.chain([self._first], text)
         self._check_comments(self.layout.above, 1)
         if _quoted_as_by_r(self._first[:4000], self.layout):
             self._text = map(self._without_bare_na, self._text)
@@ -84,7 +84,7 @@ class Table:
                 cells = layout.dialect.cells(line)
                 rows += [cells] * (len(cells) >= layout.width and cells != layout.names)
             start = body.find(b"\n", max(stop, start + step)) + 1 or len(body)
-        names = layout.names or [None] * layout.width
+        names: Sequence[str | None] = layout.names or [None] * layout.width
         return [
             Sample(place, name, [row[place] for row in rows], len(layout.rows))
             for place, name in enumerate(names)

@@ -58,6 +58,14 @@ class Sample:
         return set(self.integers or self.values)
 
     @cached_property
+    def dated(self) -> bool:
+        return bool(self.values) and all(map(DATE.fullmatch, self.values))
+
+    @cached_property
+    def rises(self) -> bool:
+        return all(a <= b for a, b in pairwise(self.integers or self.values))  # type: ignore[operator]
+
+    @cached_property
     def counts_up(self) -> bool:
         first = self.integers[: self.consecutive]
         distinct = len(self.labels) == len(self.cells)
@@ -65,7 +73,7 @@ class Sample:
 
     @cached_property
     def like_a_clock(self) -> bool:
-        """Unix times, years, or rising multiples of one step."""
+        """Unix times, years, or ticks of 5, 20 or 60 seconds."""
         if not self.integers:
             return False
         low, high = min(self.labels), max(self.labels)
@@ -73,11 +81,11 @@ class Sample:
         if any(start <= low and high <= stop for start, stop in ranges):
             return True
         steps = [b - a for a, b in pairwise(self.integers)]
-        return len(self.labels) > 3 and min(steps) >= 0 and math.gcd(*steps) >= 5
+        return len(self.labels) > 3 and self.rises and math.gcd(*steps) % 5 == 0
 
     @cached_property
     def like_a_count(self) -> bool:
-        """Small numbers from 1, after two other columns, that thin out as they rise."""
+        """Small numbers, after two other columns, that thin out as they rise."""
         if self.place < 2 or not self.integers or not 1 <= min(self.labels) <= 2:
             return False
         high = max(self.labels)
@@ -119,7 +127,8 @@ def weigh_pairs(
     named = {}
     if columns[0].name is not None:
         for source, target, _ in reversed(end_names([column.name for column in columns])):
-            named[min(source, target), max(source, target)] = columns[source], columns[target]
+            if not _is_a_span(columns[source], columns[target]):
+                named[min(source, target), max(source, target)] = columns[source], columns[target]
     considered = sorted(
         {*range(min(len(columns), MOST_COLUMNS)), *(place for pair in named for place in pair)}
         | {place for place, column in enumerate(columns) if column.place == given}
@@ -132,11 +141,15 @@ def weigh_pairs(
     for i, j in combinations(considered, 2):
         pair = named.get((i, j), (columns[i], columns[j]))
         if given is None or given in (pair[0].place, pair[1].place):
-            # Names outweigh any mere suspicion.
-            against = [d for d in (doubts[i], doubts[j]) if d >= LIKELY or (i, j) not in named]
+            # Names outweigh a mere suspicion, and make ids that count up a tree's children.
+            against = [
+                doubts[p]
+                for p in (i, j)
+                if (i, j) not in named or (doubts[p] > LIKELY and not columns[p].counts_up)
+            ]
             points = NAMED * ((i, j) in named) - sum(against)
             if {i, j} == {*by_standing[:2]}:
-                points += FIRST + UNOPPOSED * (doubts[i] + doubts[j] == 0)
+                points += FIRST + (UNOPPOSED + _alike(*pair)) * (doubts[i] + doubts[j] == 0)
             ranked.append((points + (_kinship(*pair) if points > -NEVER else 0), pair))
     return sorted(ranked, key=lambda entry: -entry[0])
 
@@ -144,7 +157,7 @@ def weigh_pairs(
 def _doubt(column: Sample, columns: Sequence[Sample], known: set[str]) -> float:
     """How much speaks against a column as an end."""
     key, values = None if column.name is None else folded(column.name), column.values
-    if not any(column.cells) or (values and all(map(DATE.fullmatch, values))):
+    if not any(column.cells) or column.dated:
         return NEVER
     if column.counts_up and key in ("", "id", "0"):
         return CERTAIN
@@ -155,25 +168,71 @@ def _doubt(column: Sample, columns: Sequence[Sample], known: set[str]) -> float:
     if column.numeric and not column.integers:
         return CERTAIN + 1
     doubt = LIKELY * bool(known and 2 * sum(cell in known for cell in values) < len(values))
-    if column.like_a_clock or (column.counts_up and len(values) > 4):
+    if column.counts_up and column.place == 0 and _parents_of(column, columns[1]):
+        return doubt
+    if _like_a_measurement(column, columns):
         return doubt + LIKELY
-    others = [other for other in columns if other is not column]
-    # A category follows from another column, or has few values beside both ends.
+    if len(column.labels) == 1 and len(values) > 20:
+        return doubt + (CERTAIN - 1 if column.place else PERHAPS)  # a star's centre stands first
+    others = [
+        other
+        for other in columns[:20]
+        if other is not column and (other.integers or not other.numeric)
+        if not _like_a_measurement(other, columns) and not other.dated
+    ]
+    # A category follows from another column, or has few values beside two that are alike.
     wider = [other for other in others if len(other.labels) >= 2 * len(column.labels)]
     if len(column.labels) > 1 and any(_determines(other, column) for other in wider):
         return doubt + LIKELY
-    if any(_overlap(column, other) > 0.2 and len(other.labels) > 3 for other in others):
+    if not column.rises and any(_alike(a, b) for a, b in combinations(wider, 2)):
+        return doubt + LIKELY
+    if any(_alike(column, other) or _overlap(column, other) > 0.2 for other in others):
         return doubt
-    few = len(column.labels) <= 50 and sum(not o.numeric or bool(o.integers) for o in wider) > 1
-    if column.place < 2 and all(other is not columns[1 - column.place] for other in wider):
-        few = False  # a dense little graph may have amounts with more values than it has nodes
-    # An id or an amount is new in each row, while two other columns share labels.
-    unique = len(column.labels) > 0.9 * len(values) > 9 and any(
+    few = len(column.labels) <= 50 and len(wider) > 1
+    # While two other columns share labels, this is new in each row, or has only a few values.
+    extreme = len(column.labels) > 0.9 * len(values) > 9 or (
+        3 * len(column.labels) <= min(len(values), 15) and not column.numeric
+    )
+    apart = extreme and any(
         min(len(a.labels), len(b.labels)) > 2 and _overlap(a, b) > 0.15
-        for a, b in combinations([other for other in others[:12] if not other.counts_up], 2)
+        for a, b in combinations(others, 2)
         if not (a.like_a_count and b.like_a_count)
     )
-    return doubt + PERHAPS * (few or unique)
+    return doubt + PERHAPS * (few or apart)
+
+
+def _like_a_measurement(column: Sample, columns: Sequence[Sample]) -> bool:
+    """A time or a row number. Large ids in the first two columns only look like Unix times."""
+    large_ids = column.place < 2 and all(it.like_a_clock and not it.rises for it in columns[:2])
+    large_ids = large_ids and min(column.labels) > 10**8
+    return (column.like_a_clock and not large_ids) or (column.counts_up and len(column.values) > 4)
+
+
+def _is_a_span(start: Sample, end: Sample) -> bool:
+    """Whether `from` and `to`, or `start` and `end`, bound a period or a stretch."""
+    ordered = all(a <= b for a, b in zip(start.integers, end.integers, strict=False))
+    years = start.like_a_clock and end.like_a_clock and max(end.labels) <= 2100
+    return years or bool(folded(start.name) == "start" and start.integers and ordered)
+
+
+def _parents_of(children: Sample, parents: Sample) -> bool:
+    """Whether each row names an earlier one, as in a tree that is numbered from its root."""
+    rows = zip(children.integers, parents.integers, strict=False)
+    spread = 10 * len(parents.labels) > len(children.labels) > 9
+    return spread and bool(parents.integers) and all(parent < child for child, parent in rows)
+
+
+def _alike(a: Sample, b: Sample) -> bool:
+    """Whether two columns could be drawn from one set, even if too large to overlap in a sample."""
+    counts = sorted(len(column.labels) for column in (a, b))
+    if counts[0] < 4 or counts[1] > 3 * counts[0]:
+        return False
+    return _of_one_size(a, b) if a.integers and b.integers else _overlap(a, b) > 0
+
+
+def _of_one_size(a: Sample, b: Sample) -> bool:
+    sizes = sorted(max(map(abs, column.labels)) + 1 for column in (a, b))
+    return sizes[1] <= 3 * sizes[0]
 
 
 def _overlap(a: Sample, b: Sample) -> float:
@@ -187,9 +246,8 @@ def _kinship(a: Sample, b: Sample) -> float:
         return -CERTAIN
     if a.integers and b.integers:
         # Integers coincide by chance, so only a large overlap says much.
-        sizes = sorted(max(map(abs, column.labels)) + 1 for column in (a, b))
         worth = 0.3 if any(column.like_a_count or column.counts_up for column in (a, b)) else 0.7
-        points = worth * SHARED * _overlap(a, b) + ALIKE * (sizes[1] <= 3 * sizes[0])
+        points = worth * SHARED * _overlap(a, b) + ALIKE * _of_one_size(a, b)
     else:
         points = SHARED * _overlap(a, b) ** 0.25 + ALIKE * (a.numeric == b.numeric)
     repeats = len(a.labels) < len(a.values) - 1

@@ -11,7 +11,7 @@ from nodesim.io.edges import Options
 from nodesim.io.table.cells import DATE, NO_VALUE, NUMBER, is_numeric
 from nodesim.io.table.names import NODE_NAMES, end_names, folded
 from nodesim.io.table.records import SPACES, UNIT, Dialect, Record
-from nodesim.report import counted
+from nodesim.runtime.text import counted
 
 SAMPLE_LINES = 200
 TITLE_ROWS = 20  # a header is looked for this far down
@@ -247,7 +247,7 @@ def _count_titles(rows: list[Record], least_width: int) -> int:
 
 
 def _stands_out(rows: list[Record], least_width: int) -> bool:
-    """Whether the first row has words above columns of numbers or dates."""
+    """Whether the first row has words above columns of numbers, dates or codes."""
     first, body = rows[0].cells[: rows[0].filled], rows[1:]
     if not body:
         return False
@@ -274,11 +274,22 @@ def _stands_out(rows: list[Record], least_width: int) -> bool:
         and not (NUMBER.fullmatch(cell) or DATE.fullmatch(cell))
         and (is_numeric(cells := _column(body, place)) or all(map(DATE.fullmatch, cells)))
     ]
+    unlike = [place for place, cell in enumerate(first) if _unlike(cell, _column(body, place))]
+    worded = worded or unlike * (len(unlike) > 1)
     if not worded or any(map(NUMBER.fullmatch, first[:2])):
         return False
     if any(cell in row.cells[:2] for row in body for cell in first[:2]):
         return False
     return len(worded) >= least_width or worded[-1] >= 2 or len(body) >= 10
+
+
+def _unlike(cell: str, below: list[str]) -> bool:
+    """Whether a cell lacks the digit, or the capital, that each of many below it has."""
+    traits = ("[0-9]", "^[A-Z]")
+    return len(below) >= 10 and any(
+        not re.search(trait, cell) and all(re.search(trait, other) for other in below)
+        for trait in traits
+    )
 
 
 def _has_row_names(names: list[str], body: list[Record], lines: list[str]) -> bool:

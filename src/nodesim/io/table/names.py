@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from nodesim.errors import InputError, nearest, quoted
@@ -13,13 +14,20 @@ _STEM = f"(?:officialsymbol|symbol|preferredname|stringid|numeric)?(?:{_THING}|p
 _USERS = "user|customer|client|buyer|shopper|reviewer|viewer|listener|visitor|subscriber"
 _ITEMS = (
     "item|product|sku|asin|movie|film|show|anime|video|book|isbn|paper|article|publication|song|"
-    "track|album|artist|game|business|restaurant|venue|page|tag|group|event|course|repo|project"
+    "track|album|artist|game|business|restaurant|venue|page|tag|group|eventid|course|repo|project"
 )
 # Two ends of different kinds are two sides.
-KINDS = (f"{_USERS}|person|author|actor|student", _ITEMS, "gene|protein", "drug", "disease")
+KINDS: tuple[str, ...] = (
+    f"{_USERS}|person|author|actor|student",
+    _ITEMS,
+    "gene|protein",
+    "drug",
+    "disease",
+)
+KINDS += ("order|basket|invoice|playlist",)
 PEERS = (
     r"\w*(friend|follow|neighbou?r|contact|partner|peer|other|trust|sender|recipient|receiver|"
-    rf"target|source|parent|manager|refer|invit|mention|repl|retweet|{_USERS})\w*|to|from"
+    rf"target|source|seller|supplier|parent|manager|refer|invit|mention|repl|retweet|{_USERS})\w*|to|from"
 )
 # The names of a source and a target. No node has those in the first pair; any may have the last.
 END_NAMES = [
@@ -43,6 +51,7 @@ END_NAMES = [
             ("citing", "cited"),
             ("bait", "prey"),
             ("parent", "child"),
+            ("(?:employee|staff|)id|employee", "parent|manager|boss|reportsto"),
             ("head", "tail"),
             ("start", "end"),
             ("left", "right"),
@@ -50,13 +59,20 @@ END_NAMES = [
     ),
     *zip("uuiv", "vijw", strict=True),
 ]
+# Names that differ only in these, as home_team and away_team do, are also a source and a target.
+OPPOSITES = [
+    *[("source", "target"), ("src", "dst"), ("from", "to"), ("start", "end"), ("home", "away")],
+    *[("orig", "dest"), ("orig", "resp"), ("origin", "dest"), ("pickup", "dropoff"), ("pu", "do")],
+    *[("departure", "return"), ("departure", "arrival")],
+]
 WEIGHT_NAMES = ["weight", "weights", "edgeweight", "combinedscore", "value", "strength", "score"]
 WEIGHT_NAMES += ["confidence", "count", "rating", "w"]
 CLASS_NAMES = ("label", "y", "isedge", "islink", "exists", "linked", "positive")
 ROW_NUMBER_NAMES = ("", "unnamed0", "index", "idx", "edgeid", "row", "indexlevel0")
 TIME_NAMES = re.compile(r"\w*(timestamp|time|date|year|createdat)|ts|t|day|month|week|when")
 FACT_NAMES = re.compile(
-    r"amount|price|cost|quantity|qty|duration|distance|plays|frequency|freq|sign|"
+    r"\w*(amount|price|cost|quantity|duration|distance|score|latitude|longitude|(?<!ac)count)|"
+    r"qty|plays|frequency|freq|sign|depth|uuid|"
     r"(relation|relationship|predicate|interaction|edge)?(type|kind|id(?<=relationid))?"
 )
 NODE_NAMES = re.compile(f"(?:{_THING}|label|symbol|source|target)s?(?:id|name|symbol)?s?")
@@ -80,6 +96,9 @@ def end_names(names: Sequence[object]) -> list[tuple[int, int, int]]:
         )
         if source is not None and target is not None and source != target:
             found.append((source, target, rank))
+    for (source, key), (word, opposite) in product(enumerate(keys), OPPOSITES):
+        if word in key and (other := key.replace(word, opposite, 1)) in keys:
+            found.append((source, keys.index(other), len(END_NAMES)))
     return found
 
 

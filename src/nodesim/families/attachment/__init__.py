@@ -1,0 +1,1 @@
+"""Preferential attachment."""

@@ -1,0 +1,1 @@
+"""The relative-entropy similarity of structural roles."""

@@ -1,0 +1,1 @@
+"""Measures of the neighbours that two nodes share."""

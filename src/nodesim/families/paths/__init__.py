@@ -1,0 +1,1 @@
+"""Measures of the paths of three hops between two nodes."""

@@ -1,0 +1,1 @@
+"""The frozen graph: its labels, how it is built, and its stored form."""

@@ -1,0 +1,68 @@
+"""What measures work out from a graph, kept with it for the next query, within a budget."""
+
+import functools
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Built = TypeVar("Built")
+Owner = TypeVar("Owner")
+
+BUDGET_RATIO, LEAST_BUDGET = 2, 2**25  # times the graph's bytes, or at least this many
+
+
+def index(
+    build: Callable[Concatenate[Owner, Arguments], Built],
+) -> Callable[Concatenate[Owner, Arguments], Built]:
+    """Keep a function's results with the graph that is its first argument.
+
+    The key is the function itself and all its other arguments, so no call gets another's result.
+    """
+
+    def kept(graph: Any, /, *args: Arguments.args, **named: Arguments.kwargs) -> Built:
+        key = build, args, *named.items()
+        return graph.indexes.get(key, lambda: build(graph, *args, **named))
+
+    return functools.update_wrapper(kept, build)
+
+
+class Indexes:
+    """Holds what the current measures need, and of earlier ones' indexes up to a budget."""
+
+    def __init__(self, graph_bytes: int) -> None:
+        self._budget = max(BUDGET_RATIO * graph_bytes, LEAST_BUDGET)
+        self._held: dict[Hashable, Any] = {}  # the least recently used first
+        self._user: Hashable = None
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, build: Callable[[], Built]) -> Built:
+        """Threads that race only repeat the work."""
+        with self._lock:
+            if key in self._held:
+                self._held[key] = found = self._held.pop(key)
+                return found
+        self._held[key] = built = build()
+        return built
+
+    def start_query(self, user: Hashable) -> None:
+        """Nothing is dropped during a query, which may need more than the budget."""
+        with self._lock:
+            if user != self._user:
+                self._user, excess = user, self.nbytes - self._budget
+                for key in list(self._held):
+                    if excess > 0:
+                        excess -= bytes_in(self._held.pop(key))
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_in(list(self._held.values()))
+
+
+def bytes_in(value: Any) -> int:
+    if isinstance(value, tuple | list):
+        return sum(map(bytes_in, value))
+    if is_dataclass(value):
+        return bytes_in(list(vars(value).values()))
+    return getattr(value, "nbytes", 0)

@@ -1,0 +1,140 @@
+"""Single machine instructions that Numba has no name for, in portable LLVM."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from nodesim.kernels.jit import element_address, vector_address
+
+ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a kernel's int is an int64
+narrowed: Callable[[int], int] = np.uint32  # type: ignore[assignment]  # a node's number
+INT32 = ir.IntType(32)
+LANES = 16  # values that are compared at once
+WIDE = 64  # the same in a long array: one for each bit of a word
+
+
+@intrinsic
+def count_bits(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(context: Any, word: Any) -> Any:
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(1))
+
+    return types.uint64(types.uint64), generate
+
+
+@intrinsic
+def highest_bit(context: Any, word: Any) -> Any:
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = builder.ctlz(args[0], ir.IntType(1)(1))
+        return builder.sub(zeros.type(63), zeros)
+
+    return types.uint64(types.uint64), generate
+
+
+def _comparison(operator: str, lanes: int = LANES) -> Any:
+    """A bit for each of array[start : start + lanes] that compares so with a value.
+
+    The array must be long enough. LLVM does not find these instructions from a loop.
+    """
+
+    def typed(context: Any, array: Any, start: Any, value: Any) -> Any:
+        def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+            same = _repeated(builder, args[2], lanes)
+            address = vector_address(target, builder, array, args, same.type)
+            is_float = isinstance(array.dtype, types.Float)
+            compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
+            flags = compare(operator, builder.load(address, align=1), same)
+            return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), ir.IntType(64))
+
+        return types.uint64(array, types.int64, array.dtype), generate
+
+    return intrinsic(typed)
+
+
+lanes_above, lanes_at_least, lanes_below = map(_comparison, (">", ">=", "<"))
+wide_above = _comparison(">", WIDE)
+
+
+@intrinsic
+def add_at_bits(context: Any, array: Any, start: Any, bits: Any, value: Any) -> Any:
+    """Add a value to each of array[start : start + WIDE] whose bit is set."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        same = _repeated(builder, args[3], WIDE)
+        address = vector_address(target, builder, array, args, same.type)
+        flags = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), WIDE))
+        add = builder.fadd if isinstance(array.dtype, types.Float) else builder.add
+        before = builder.load(address, align=1)
+        builder.store(builder.select(flags, add(before, same), before), address, align=1)
+        return target.get_dummy_value()
+
+    return types.void(array, types.int64, types.uint64, array.dtype), generate
+
+
+@intrinsic
+def insert_lane(context: Any, array: Any, start: Any, before: Any, value: Any) -> Any:
+    """Put a value into array[start : start + LANES], and return the one that falls off the end.
+
+    `before` has a bit for each of the leading lanes that stay where they are.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        same, bits = _repeated(builder, args[3], LANES), builder.trunc(args[2], ir.IntType(LANES))
+        address = vector_address(target, builder, array, args, same.type)
+        old, flags = builder.load(address, align=1), ir.VectorType(ir.IntType(1), LANES)
+        onwards = ir.VectorType(INT32, LANES)([LANES, *range(LANES - 1)])
+        pushed = builder.select(builder.bitcast(bits, flags), same, old)
+        moved = builder.shuffle_vector(pushed, same, onwards)
+        builder.store(builder.select(builder.bitcast(bits, flags), old, moved), address, align=1)
+        return builder.extract_element(pushed, INT32(LANES - 1))
+
+    return array.dtype(array, types.int64, types.uint64, array.dtype), generate
+
+
+@intrinsic
+def prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Start to load array[index] into the cache. Any index is safe."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(
+            element_address(target, builder, array, args), ir.IntType(8).as_pointer()
+        )
+        read, keep_everywhere, as_data = map(INT32, (0, 3, 1))
+        arguments = [address, read, keep_everywhere, as_data]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments
+        )
+        return target.get_dummy_value()
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def keep_rolled(context: Any) -> Any:
+    """Put this in a loop over a short list, to stop LLVM from unrolling it.
+
+    An unrolled loop has a second one for the remainder, and so a second exit to mispredict. This
+    is an empty piece of assembly, which LLVM takes for a call.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        return target.get_dummy_value()
+
+    return types.void(), generate
+
+
+def _repeated(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.VectorType(value.type, lanes)(ir.Undefined)
+    first = builder.insert_element(empty, value, INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(INT32, lanes)(None))

@@ -1,0 +1,150 @@
+"""`score`: measures for given pairs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nodesim.errors import ArgumentError, UnknownNodeError, located, one_of
+from nodesim.families.registry import CLASSIC, find_measures
+from nodesim.graph.labels import as_labels, converted
+from nodesim.io.load import as_graph
+from nodesim.io.pair_lists import Ends, PairSource
+from nodesim.io.table.cells import line_of
+from nodesim.kernels.arrays import NO_NODE, Ids
+from nodesim.queries.batches import Plan, Stream
+from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
+from nodesim.scoring.binding import bind_all
+from nodesim.scoring.pairs import joint_scorer
+from nodesim.scoring.scorer import Scorer
+
+
+@within_threads
+def score(
+    g: Any,
+    pairs: Any,
+    measures: str | Iterable[str] = CLASSIC,
+    *,
+    drop_edge: bool = False,
+    unknown: str = "error",
+    direction: str | None = None,
+    side: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+) -> Stream:
+    """Score pairs: `source, target` and a column for each measure, in the order of `pairs`.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes.
+        pairs: A table, an array, an iterable of pairs or the path of a table.
+        measures: Names or aliases, as `nodesim.measures()` lists them.
+        drop_edge: Score each pair as if its own edge were deleted, so that features for training
+            do not give the label away.
+        unknown: "error", or "null" for a null row where a node is not in the graph.
+        direction: "out", "in" or "path". A directed graph needs one.
+        side: In a bipartite graph, the side of each pair's first node.
+        threads, progress, client: Where the work runs, and whether it shows a bar.
+    """
+    chosen, runner = find_measures(measures), Runner.of(threads, progress, client)
+    one_of("unknown", unknown, ("error", "null"))
+    graph = as_graph(g)
+    scorers = tuple(bind_all("score", graph, chosen, direction, side))
+    if drop_edge and (unable := [it.name for it in chosen if not it.drops_edge]):
+        raise ArgumentError(
+            f"{unable[0]} cannot leave out a pair's edge; score it on the training graph of split"
+        )
+    if len({scorer.target_side for scorer in scorers}) > 1:
+        raise ArgumentError(
+            "in a bipartite graph l3 and pa score pairs across the sides, and the other measures "
+            "pairs within one; ask for the two kinds separately"
+        )
+    source = PairSource.on(graph.labels, pairs)
+
+    def chunks() -> Iterator[Ends]:
+        work, any_yet = max(scorer.pair_cost() for scorer in scorers), False
+        for block in source.blocks():
+            for span in runner.spans(len(block.sources), work):
+                any_yet = True
+                yield block.part(span)
+        if not any_yet:
+            yield Ends(as_labels([]), as_labels([]))
+
+    def plan(in_memory: bool) -> Plan:
+        # Every batch must have one type, and an unknown name may not fit the graph's integers.
+        as_text = graph.labels.dtype == pl.String or (
+            unknown == "null"
+            and any(
+                converted(end, pl.Int64()).has_nulls()
+                for ends in source.blocks()
+                for end in ends[:2]
+            )
+        )
+        task = _Scoring(
+            scorers,
+            drop_edge,
+            unknown == "null",
+            as_text,
+            source.file.name if source.file else None,
+        )
+        return Plan(task, chunks() if source.file else list(chunks()))
+
+    return Stream("score", runner, plan)
+
+
+@dataclass(frozen=True)
+class _Scoring(Task[Ends, pl.DataFrame]):
+    scorers: tuple[Scorer, ...]
+    drop_edge: bool
+    nulls: bool
+    as_text: bool
+    file: str | None
+
+    def worker(self) -> Callable[[Ends], pl.DataFrame]:
+        pair_scorer = joint_scorer(self.scorers, self.drop_edge)
+
+        def table(ends: Ends) -> pl.DataFrame:
+            sources, targets = self._find(ends)
+            rows = None
+            if max(sources.max(initial=0), targets.max(initial=0)) == NO_NODE:
+                known = np.maximum(sources, targets) != NO_NODE
+                if not self.nulls:
+                    self._refuse(ends, int(known.argmin()))
+                rows = pl.Series(np.cumsum(known) - 1).scatter(np.flatnonzero(~known), None)
+                sources, targets = sources[known], targets[known]
+            scores = [
+                pl.Series(scorer.measure.title, column)
+                for scorer, column in zip(self.scorers, pair_scorer(sources, targets), strict=True)
+            ]
+            if rows is not None:
+                scores = [column.gather(rows) for column in scores]
+            dtype = pl.String() if self.as_text else pl.Int64()
+            shown = (
+                converted(ends[0], dtype).alias("source"),
+                converted(ends[1], dtype).alias("target"),
+            )
+            return pl.DataFrame([*shown, *scores])
+
+        return table
+
+    def _find(self, ends: Ends) -> tuple[Ids, Ids]:
+        scorer = self.scorers[0]
+        return scorer.graph.find(ends.sources, scorer.side), scorer.graph.find(
+            ends.targets, scorer.target_side
+        )
+
+    def _refuse(self, ends: Ends, row: int) -> None:
+        scorer, pair = self.scorers[0], ends.part(slice(row, row + 1))
+        try:
+            scorer.graph.require(pair.sources, scorer.side)
+            scorer.graph.require(pair.targets, scorer.target_side)
+        except UnknownNodeError as error:
+            line = line_of(ends.lines, row)
+            fix = 'unknown="null" gives such pairs a null row'
+            if line == 1:
+                fix = f"if this is a header, call its columns source and target; otherwise {fix}"
+            raise UnknownNodeError(located(f"{error}; {fix}", self.file, line)) from None

@@ -1,0 +1,1 @@
+"""For any measure: the best pairs, score histograms and probabilities."""

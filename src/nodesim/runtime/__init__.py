@@ -1,0 +1,1 @@
+"""Running work in chunks on threads or Dask, within the machine's limits."""
