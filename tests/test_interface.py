@@ -59,6 +59,10 @@ def test_all_queries_agree(measure, kind):
     g, view = graph_of(network), views(network)[-1]
     if measure.direction == "refused":
         view.pop("direction", None)
+    if not g.bipartite and not measure.suits(g):
+        with pytest.raises(nodesim.ArgumentError, match=measure.name):
+            nodesim.matrix(g, measure)
+        return
     close = {"rtol": 1e-12, "atol": 2 * measure.tolerance}
     scores = nodesim.matrix(g, measure, **view)
     np.testing.assert_allclose(nodesim.matrix(g, measure, sparse=True, **view).toarray(), scores)

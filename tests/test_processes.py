@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import naive
 import networkx as nx
 import numpy as np
 import pytest
@@ -82,7 +83,10 @@ def test_an_interrupted_run_leaves_no_partial_file(large, saved, stop):
 
 
 def test_threads_may_share_a_graph():
-    network, measures = nx.powerlaw_cluster_graph(3000, 4, 0.5, seed=0), nodesim.measures()["name"]
+    network, measures = (
+        nx.powerlaw_cluster_graph(3000, 4, 0.5, seed=0),
+        [*naive.MEASURES, "katz", "learned"],
+    )
     g = nodesim.load(network)
     with ThreadPoolExecutor(6) as pool:
         together = list(pool.map(lambda measure: nodesim.predict(g, measure), [*measures] * 2))

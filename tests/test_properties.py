@@ -72,4 +72,5 @@ def test_relabelling_changes_no_metric(seed, measure):
     )
     ours = nodesim.evaluate(train, measure, test=test)["mean"].to_list()
     theirs = nodesim.evaluate(renamed, measure, test=test.with_columns(rename))["mean"].to_list()
-    assert ours == pytest.approx(theirs, rel=1e-12)
+    # The last two are of predicted lists, in which the order of the nodes settles ties.
+    assert ours[:-2] == pytest.approx(theirs[:-2], rel=1e-12)

@@ -85,7 +85,7 @@ def test_empty_results_keep_their_columns(measure, selection, g, limits):
     table = nodesim.predict(
         g, measure, explain=True, probability="calibrated", **selection, **limits
     )
-    full = nodesim.predict(KARATE, explain=True, probability="calibrated")
+    full = nodesim.predict(KARATE, measure, explain=True, probability="calibrated")
     assert table.is_empty()
     assert table.schema == full.schema
 

@@ -174,7 +174,7 @@ def test_explain(kind, measure):
 @pytest.mark.parametrize("kind", ["bipartite", "weighted-bipartite"])
 def test_explain_across_names_the_first_steps(kind):
     for network, graph, view in cases(kind):
-        for u, v, _, _, count, shared in nodesim.predict(graph, explain=True, **view).rows():
+        for u, v, _, _, count, shared, _ in nodesim.predict(graph, explain=True, **view).rows():
             parts = network.paths(u, v)
             assert count == len(parts)
             assert [parts[x] for x in shared] == close(sorted(parts.values(), reverse=True)[:5])
@@ -252,4 +252,4 @@ def test_evaluate(kind, measure):
             [scores[p] for p in positives], [scores[n] for n in negatives], rivals, 2
         )
         table = nodesim.evaluate(graph, measure, holdout=0.3, repeats=1, seed=5, k=2, **view)
-        assert dict(table.select("metric", "mean").rows()) == close(expected)
+        assert dict(table[:5].select("metric", "mean").rows()) == close(expected)

@@ -12,6 +12,7 @@ from nodesim.errors import (
     ArgumentError,
     InputError,
     NodesimError,
+    NodesimWarning,
     OutputError,
     TooLargeError,
     UnknownNodeError,
@@ -21,11 +22,14 @@ if TYPE_CHECKING:
     from nodesim import plot, stream
     from nodesim.evaluation.evaluate import evaluate
     from nodesim.evaluation.split import split
+    from nodesim.families.registry import measure
     from nodesim.graph.frozen import Graph
     from nodesim.graph.report import Report
     from nodesim.io.load import load
     from nodesim.queries.catalogue import measures
+    from nodesim.queries.learning import learn, pair_features
     from nodesim.queries.matrix import matrix
+    from nodesim.queries.related import related
     from nodesim.queries.roles import profiles, roles
     from nodesim.queries.tables import predict, score, similar
 
@@ -36,17 +40,22 @@ __all__ = [
     "Graph",
     "InputError",
     "NodesimError",
+    "NodesimWarning",
     "OutputError",
     "Report",
     "TooLargeError",
     "UnknownNodeError",
     "evaluate",
+    "learn",
     "load",
     "matrix",
+    "measure",
     "measures",
+    "pair_features",
     "plot",
     "predict",
     "profiles",
+    "related",
     "roles",
     "score",
     "similar",
@@ -58,8 +67,12 @@ _HOMES = {
     "Graph": "graph.frozen",
     "Report": "graph.report",
     "evaluate": "evaluation.evaluate",
+    "learn": "queries.learning",
+    "pair_features": "queries.learning",
     "load": "io.load",
     "matrix": "queries.matrix",
+    "measure": "families.registry",
+    "related": "queries.related",
     "measures": "queries.catalogue",
     "predict": "queries.tables",
     "profiles": "queries.roles",

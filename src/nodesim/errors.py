@@ -1,6 +1,7 @@
 """The errors that users see, and the checks and phrases that they share."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -18,6 +19,10 @@ class ArgumentError(NodesimError, ValueError):
 
 class UnknownNodeError(NodesimError, LookupError):
     """A node that was asked about is not in the graph."""
+
+
+class NodesimWarning(UserWarning):
+    """Something was left out or estimated, as was asked for or as a stated rule has it."""
 
 
 class TooLargeError(NodesimError, MemoryError):
@@ -79,6 +84,17 @@ def fraction(argument: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise ArgumentError(f"{argument} must lie between 0 and 1, such as 0.1, not {value!r}")
     return float(value)
+
+
+def exponent(argument: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 4:
+        raise ArgumentError(f"{argument} must be a number from 0 to 4, not {value!r}")
+    return float(value)
+
+
+def tell(message: str) -> None:
+    """A warning in Python, and a line on standard error on the command line."""
+    warnings.warn(message, NodesimWarning, stacklevel=4)
 
 
 def require_extra(extra: str, *modules: str) -> None:

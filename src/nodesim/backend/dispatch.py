@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import polars as pl
 
+from nodesim.backend.all_pairs import simrank_similarity
 from nodesim.backend.info import FUNCTIONS
 from nodesim.families.registry import find_measure
 from nodesim.graph.assemble import assemble
@@ -110,6 +111,8 @@ def _predictor(measure: str) -> Callable[..., Scored]:
 
 
 class Backend:
+    simrank_similarity = staticmethod(simrank_similarity)
+
     @staticmethod
     def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
         given = dict(zip(("G", "ebunch"), args, strict=False)) | kwargs

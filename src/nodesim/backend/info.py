@@ -14,5 +14,5 @@ def describe() -> dict[str, object]:
         "project": "nodesim",
         "package": "nodesim",
         "short_summary": "Exact, compiled node similarity and link prediction.",
-        "functions": {name: {} for name in FUNCTIONS},
+        "functions": {name: {} for name in (*FUNCTIONS, "simrank_similarity")},
     }

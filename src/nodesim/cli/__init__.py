@@ -16,7 +16,7 @@ from nodesim.runtime.atomic import discard_all
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
-    from nodesim.cli.commands import app
+    from nodesim.cli.app import app
 
     typed[:] = [re.sub(r"^--[\w-]+=", "", argument) for argument in arguments]
     try:

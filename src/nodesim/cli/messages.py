@@ -12,7 +12,7 @@ SPECIAL = {
 }
 NAMES = "directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet|encoding"
 NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among|test|negatives|source|target|sep"
-NAMES += "|missing|seed|classes|holdout|repeats"
+NAMES += "|missing|seed|classes|holdout|repeats|connected|measures"
 QUOTED = r"(?<!\w)'(?:[^'\\]|\\.)*'"
 ARGUMENT = rf'(?<![^ (])({NAMES})=("[^"]*"|\w*)'
 

@@ -3,15 +3,16 @@
 import itertools
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import nodesim
 from nodesim.cli.messages import for_the_terminal
-from nodesim.errors import ArgumentError, NodesimError, require_extra
+from nodesim.errors import ArgumentError, NodesimError, NodesimWarning, quoted, require_extra
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,9 +30,44 @@ class Session:
         self.running = {name: options.pop(name) for name in ("threads", "progress")}
         self._loading = {name: value for name, value in options.items() if value is not None}
         self._unsaid: list[str] = []
+        self._said: set[str] = set()
         self._inputs = [path]
         if (self.running["threads"] or 0) > 0:  # Polars reads this once, as it is imported
             os.environ.setdefault("POLARS_MAX_THREADS", str(self.running["threads"]))
+
+    def __enter__(self) -> Self:
+        """While the command runs, the library's warnings are things to say."""
+        self._catching = warnings.catch_warnings()
+        self._catching.__enter__()
+        show = warnings.showwarning
+        warnings.simplefilter("default", NodesimWarning)
+        warnings.showwarning = lambda message, kind, *rest: (  # type: ignore[assignment]
+            self.say(str(message), always=True)
+            if kind is NodesimWarning
+            else show(message, kind, *rest)
+        )
+        return self
+
+    def __exit__(self, error: Any, *details: Any) -> None:
+        self._catching.__exit__(error, *details)
+        if error is None:
+            self.flush()
+
+    def measure(self, text: str | None) -> Any:
+        """A measure's name as it is, or for my.py:name the function in that file."""
+        path, _, name = (text or "").rpartition(":")
+        if not path.endswith(".py"):
+            return text
+        import runpy
+
+        if not callable(function := runpy.run_path(path).get(name)):
+            raise ArgumentError(f"{path} has no function {quoted(name)}")
+        return function
+
+    def measures(self, texts: list[str] | None) -> Any:
+        if texts in (None, ["all"]):
+            return texts and "all"
+        return [self.measure(part) for text in texts or [] for part in text.split(",")]
 
     @cached_property
     def graph(self) -> "Graph":
@@ -89,9 +125,14 @@ class Session:
         options = Options(comments=self._loading.get("comments"), **layout)
         return PairSource(path, options, tell=lambda note: self.say(f"{path}: {note}"))
 
-    def say(self, *lines: str) -> None:
+    def say(self, *lines: str, always: bool = False) -> None:
         """Tell the user something. Outside a terminal it waits, so that an error stands alone."""
-        self._unsaid += [] if self.quiet else lines
+        self._unsaid += (
+            []
+            if self.quiet and not always
+            else [it for it in lines if it not in self._said or not always]
+        )
+        self._said.update(lines)
         if sys.stderr.isatty():
             self.flush()
 
@@ -119,7 +160,7 @@ class Session:
         if written is not None and written in map(_identity, self._inputs):
             raise ArgumentError(f"{output} is an input of this command; name another file to write")
 
-    def emit(self, rows: "Stream | pl.DataFrame", output: str | None) -> None:
+    def emit(self, rows: "Stream | pl.DataFrame | list[pl.DataFrame]", output: str | None) -> None:
         from nodesim.cli.terminal import print_table
         from nodesim.io.writers import write_table
         from nodesim.runtime.text import counted

@@ -1,17 +1,18 @@
 """`evaluate`: which measure finds a network's hidden edges best."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from nodesim.errors import ArgumentError, whole_number
+from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.evaluation.fixed_split import given_split
-from nodesim.evaluation.ranks import Ends, among_all, among_given
-from nodesim.evaluation.results import Evaluation
+from nodesim.evaluation.metrics import metric_names
+from nodesim.evaluation.ranks import Ends, among_all, among_given, asked_about, in_lists
+from nodesim.evaluation.results import Evaluation, Evaluations
 from nodesim.evaluation.split import choose_hidden
-from nodesim.families.registry import CLASSIC, find_measures
+from nodesim.families.registry import MEASURES, default_measure, find_measures
 from nodesim.graph.assemble import with_edges
 from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
@@ -19,92 +20,146 @@ from nodesim.queries.tables import as_table
 from nodesim.ranking.histogram import refuse_quadratic
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
-from nodesim.scoring.binding import bind_all
+from nodesim.scoring.binding import bind_all, checked_side, prepared
+from nodesim.scoring.measure import Measure
+from nodesim.scoring.scorer import Scorer
 
 
 @within_threads
 def evaluation(
     g: Any,
-    measures: str | Iterable[str] | None = None,
+    measures: Any = None,
     *,
     holdout: float = 0.1,
     repeats: int = 10,
     seed: int = 0,
-    k: int = 10,
+    k: int | Iterable[int] = 10,
     test: Any = None,
     negatives: Any = None,
     sample: int | None = None,
+    connected: bool = False,
+    per_split: bool = False,
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     client: Any = None,
-) -> Evaluation:
-    """Hide edges and rank them among all unlinked pairs: `measure, metric, mean, std`.
-
-    The metrics are `auc`, `average_precision`, `precision`, `hits@k` and `mrr`.
+) -> Evaluations:
+    """Hide edges, and see how well each measure ranks them among all unlinked pairs.
 
     Args:
-        g: A `Graph`, or anything that `load` takes. With `test`, the training graph.
-        measures: By default the six classic ones, or `l3` for a bipartite graph.
-        holdout, repeats, seed: Split i is `split(g, holdout, seed=seed + i)`, for all measures.
-        k: For `hits@k`.
+        g: A `Graph` or anything that `load` takes, or a dict of them by name. With `test`, the
+            training graph.
+        measures: By default all that suit the graph and are quick at its size, best first. A
+            warning names the others; "all" leaves none out.
+        holdout, repeats, seed, connected: Split i is `split(g, holdout, seed=seed + i)`.
+        k: One cut-off or several, for `hits@k`, `recall@k` and `ndcg@k`.
         test: The positives, in place of random splits.
-        negatives: With `test`, rank each positive against this list, not against all pairs.
+        negatives: With `test`, rank each positive against this list, or against its own row of a
+            P×N×2 array, and not against all pairs.
         sample: Estimate from this many source nodes. Adds the column `sampled_sources`.
+        per_split: Give `split, value` in place of `mean, std`.
         direction, side, threads, progress, client: As for `predict`.
+
+    Returns:
+        The table `measure, metric, mean, std`, after `graph` if there are several. The metrics
+        are `auc`, `average_precision`, `precision`, `hits@k` and `mrr`, and without `negatives`
+        also `recall@k` and `ndcg@k`.
+
+    Examples:
+        >>> square = [(1, 2), (2, 3), (3, 4), (4, 1), (4, 5), (5, 6), (6, 7)]
+        >>> nodesim.evaluate(square, "cn", test=[(1, 3)]).row(0)
+        ('common_neighbors', 'auc', 0.9615384615384616, 0.0)
     """
-    runner, graph = Runner.of(threads, progress, client), as_graph(g)
-    chosen = find_measures(("l3" if graph.bipartite else CLASSIC) if measures is None else measures)
-    scorers = bind_all("predict", graph, chosen, direction, side)
-    k, seed = whole_number("k", k), whole_number("seed", seed, least=0)
+    runner = Runner.of(threads, progress, client)
+    ks = [whole_number("k", it) for it in dict.fromkeys(k if isinstance(k, Iterable) else [k])]
     if negatives is not None and (test is None or sample is not None):
         raise ArgumentError("negatives= needs test=, and cannot go with sample=")
-    if test is not None and (holdout != 0.1 or repeats not in (1, 10)):
-        raise ArgumentError("test= is the one split, so holdout= and repeats= do not apply")
-    if sample is not None and whole_number("sample", sample) >= len(scorers[0].sources()):
-        sample = None
-    if negatives is None:
-        for scorer in scorers:
-            refuse_quadratic(
-                scorer, sample or len(scorer.sources()), "estimate it with sample=1000"
-            )
-
-    listed = None
-    if test is None:
-        repeats = whole_number("repeats", repeats)
-        splits = _random_splits(graph, holdout, range(seed, seed + repeats))
-    else:
-        train, positives, listed = given_split(scorers[0], test, negatives)
-        splits, repeats = iter([(train, positives)]), 1
-    result = Evaluation({scorer.measure.title: {} for scorer in scorers}, {}, sample)
-    steps = ((number, *split, scorer) for number, split in enumerate(splits) for scorer in scorers)
-    total = repeats * len(scorers)
-    inner = runner if total == 1 else replace(runner, progress=False)
-    for number, train, positives, scorer in (
-        runner.track(steps, total, "evaluate") if total > 1 else steps
-    ):
-        scorer = replace(scorer, graph=train)
-        if listed is None:
-            sources = np.random.default_rng([seed + number, 1]).permutation(scorer.sources())[
-                :sample
-            ]
-            outcome = among_all(scorer, positives, np.sort(sources), inner)
-        else:
-            outcome = among_given(scorer, positives, listed, inner)
-        if number == 0:
-            result.curves[scorer.measure.title] = outcome.curves()
-        for metric, value in outcome.metrics(k).items():
-            result.values[scorer.measure.title].setdefault(metric, []).append(value)
-    return result
+    if test is not None and (holdout != 0.1 or repeats not in (1, 10) or connected):
+        raise ArgumentError(
+            "test= is the one split, so holdout=, repeats= and connected= do not apply"
+        )
+    named = type(g) is dict
+    if (named and (not g or test is not None)) or not ks:
+        raise ArgumentError("give at least one graph and one k, and with test= only one graph")
+    seed = whole_number("seed", seed, least=0)
+    seeds = range(seed, seed + (whole_number("repeats", repeats) if test is None else 1))
+    sample = None if sample is None else whole_number("sample", sample)
+    protocol = _Protocol(holdout, seeds, connected, ks, test, negatives, sample)
+    results = {}
+    for name, source in g.items() if named else [(None, g)]:
+        graph = as_graph(source)
+        chosen = _chosen(graph, measures, sample, side)
+        result = protocol.run(bind_all("predict", graph, chosen, direction, side), runner)
+        if measures is None or (isinstance(measures, str) and measures == "all"):
+            result = result.ranked_by("average_precision")
+        results[str(name) if named else None] = result
+    return Evaluations(results, per_split)
 
 
-evaluate = as_table(evaluation, Evaluation.table, "evaluate", __name__)
+evaluate = as_table(evaluation, Evaluations.table, "evaluate", __name__)
 
 
-def _random_splits(graph: Graph, holdout: float, seeds: range) -> Iterator[tuple[Graph, Ends]]:
-    edges = graph.edge_positions()
-    for seed in seeds:
-        hidden = choose_hidden(edges, holdout, seed)
-        train = with_edges(graph, edges, ~hidden)
-        yield train, (train.ids()[edges[0][hidden]], train.ids()[edges[1][hidden]])
+def _chosen(graph: Graph, measures: Any, sample: int | None, side: str | None) -> Sequence[Measure]:
+    if measures is not None and not (isinstance(measures, str) and measures == "all"):
+        return find_measures(measures)
+    suited = [it for it in MEASURES if it.suits(graph)]
+    sources = len(graph.ids(checked_side(graph, side)))
+    size = min(sample or sources, sources) * (graph.n_nodes + graph.n_edges)
+    default = default_measure(graph)
+    slow = [it for it in suited if size > it.evaluated_up_to and it != default and not measures]
+    if slow:
+        names = ", ".join(it.name for it in slow)
+        tell(f'left out as slow at this size: {names}; measures="all" takes them too')
+    return [it for it in suited if it not in slow]
+
+
+@dataclass(frozen=True)
+class _Protocol:
+    holdout: float
+    seeds: range
+    connected: bool
+    ks: list[int]
+    test: Any
+    negatives: Any
+    sample: int | None
+
+    def run(self, scorers: list[Scorer], runner: Runner) -> Evaluation:
+        n_sources = len(scorers[0].sources())
+        sample = self.sample if (self.sample or n_sources) < n_sources else None
+        for scorer in scorers if self.negatives is None else []:
+            refuse_quadratic(scorer, sample or n_sources, "estimate it with sample=1000")
+        result = Evaluation({scorer.measure.title: {} for scorer in scorers}, {}, sample)
+        splits = zip(self.seeds, self._splits(scorers[0]), strict=True)
+        steps = ((seed, *split, scorer) for seed, split in splits for scorer in scorers)
+        total = len(self.seeds) * len(scorers)
+        inner = runner if total == 1 else replace(runner, progress=False)
+        for seed, train, positives, listed, unfitted in (
+            runner.track(steps, total, "evaluate") if total > 1 else steps
+        ):
+            title = unfitted.measure.title
+            train.indexes.start_query(title)
+            scorer = prepared(replace(unfitted, graph=train), inner)
+            if listed is None:
+                sources = np.random.default_rng([seed, 1]).permutation(scorer.sources())[:sample]
+                asked = asked_about(train, positives, sources)
+                outcome = among_all(scorer, asked, np.sort(sources), inner)
+                values = outcome.metrics(self.ks) + in_lists(scorer, asked, self.ks, inner)
+            else:
+                outcome = among_given(scorer, positives, listed, inner)
+                values = outcome.metrics(self.ks)
+            result.curves.setdefault(title, outcome.curves())
+            for metric, value in zip(metric_names(self.ks, listed is None), values, strict=True):
+                result.values[title].setdefault(metric, []).append(value)
+        return result
+
+    def _splits(self, scorer: Scorer) -> Iterator[tuple[Graph, Ends, Ends | None]]:
+        """Each training graph, with its positives and any given negatives in its ids."""
+        if self.test is not None:
+            yield given_split(scorer, self.test, self.negatives)
+            return
+        edges = scorer.graph.edge_positions()
+        for seed in self.seeds:
+            hidden = choose_hidden(edges, self.holdout, seed, self.connected)
+            train = with_edges(scorer.graph, edges, ~hidden)
+            yield train, (train.ids()[edges[0][hidden]], train.ids()[edges[1][hidden]]), None

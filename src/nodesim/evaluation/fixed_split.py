@@ -1,14 +1,20 @@
 """A split that the user gives: lists of positives and of negatives."""
 
+import os
 from collections import Counter
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.evaluation.ranks import Ends
 from nodesim.graph.frozen import Graph
+from nodesim.io.edges import Options
+from nodesim.io.files import File
+from nodesim.io.formats import format_of
+from nodesim.io.formats.binary_matrices import arrays_in
 from nodesim.io.load import load
 from nodesim.io.pair_lists import PairSource
 from nodesim.kernels.arrays import NO_NODE, Flags, packed, unpacked
@@ -20,7 +26,10 @@ from nodesim.scoring.scorer import Scorer
 def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends, Ends | None]:
     """The training graph with any nodes that only the lists have, and the lists in its numbers."""
     train, sides = scorer.graph, ("source", "target") if scorer.graph.bipartite else (None, None)
-    lists = []
+    lists, own_rows = [], _per_positive(negatives)
+    negatives = (
+        negatives if own_rows is None else pl.DataFrame(own_rows.reshape(-1, 2), orient="row")
+    )
     for pairs in (test, negatives)[: 1 + (negatives is not None)]:
         source = PairSource.on(train.labels, pairs, one_class=True)
         lists.append(ends := source.whole())
@@ -31,9 +40,6 @@ def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends,
             train = load(train, nodes={"source": new[0], "target": new[1]})
     numbered = [(train.require(s, sides[0]), train.require(t, sides[1])) for s, t in lists]
 
-    if negatives is not None:
-        starts, stops = numbered[1]
-        numbered[1] = starts[starts != stops], stops[starts != stops]
     starts, stops = numbered[0]
     if (linked := edge_weights(train.outgoing, starts, stops) > 0).any():
         row = int(linked.argmax())
@@ -41,10 +47,21 @@ def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends,
             f"the test edge {quoted(lists[0][0][row])} – {quoted(lists[0][1][row])} is in the "
             "training graph too; remove it there, or make both with split"
         )
-    if not train.directed and not train.bipartite:
-        starts, stops = np.minimum(starts, stops), np.maximum(starts, stops)
-    starts, stops = unpacked(np.unique(packed(starts, stops)[starts != stops]))
-    if not len(starts) or not len(numbered[-1][0]):
+    if own_rows is not None:
+        if len(own_rows) != len(starts):
+            raise ArgumentError(
+                f"negatives has {len(own_rows):,} rows and test has {len(starts):,}; give one row "
+                "for each positive, in their order"
+            )
+        numbered[1] = (
+            numbered[1][0].reshape(len(starts), -1),
+            numbered[1][1].reshape(len(starts), -1),
+        )
+    else:
+        if not train.directed and not train.bipartite:
+            starts, stops = np.minimum(starts, stops), np.maximum(starts, stops)
+        starts, stops = unpacked(np.unique(packed(starts, stops)[starts != stops]))
+    if not len(starts) or not np.not_equal(*numbered[-1]).any():
         raise ArgumentError("test and negatives each need at least one pair of different nodes")
     positives, listed = (
         (starts.copy(), stops.copy()),
@@ -53,6 +70,25 @@ def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends,
     if scorer.side == "target":
         positives, listed = positives[::-1], listed and listed[::-1]
     return train, positives, listed
+
+
+def _per_positive(negatives: Any) -> NDArray | None:
+    """The P×N×2 array, if `negatives` is one or names a file with one."""
+    file = negatives.file if isinstance(negatives, PairSource) else None
+    if isinstance(negatives, str | os.PathLike):
+        file = File(negatives)
+    if file is not None:
+        with file.blamed():
+            if format_of(file, Options()) != "numpy":
+                return None
+            negatives, *others = arrays_in(file).values()
+            if others or negatives.ndim != 3:
+                raise InputError("it must hold one array, of positives × negatives × 2")
+    if not hasattr(negatives, "__array__") or np.ndim(negatives) != 3:
+        return None
+    if np.shape(negatives)[2] != 2:
+        raise ArgumentError(f"negatives must be P×N×2, and it has the shape {np.shape(negatives)}")
+    return np.asarray(negatives)
 
 
 def _doubt_new_nodes(train: Graph, source: PairSource, new: list[pl.Series], both: Flags) -> None:

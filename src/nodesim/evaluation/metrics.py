@@ -1,16 +1,34 @@
 """Metrics and curves from counts of positives and negatives between the positives' scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nodesim.kernels.arrays import Floats, Ints
 
 TIE = 1e-12  # 1/10 + 1/15 and 1/6 differ in the last bit
 
 
-def metric_names(k: int) -> list[str]:
-    return ["auc", "average_precision", "precision", f"hits@{k}", "mrr"]
+def metric_names(ks: Sequence[int], lists: bool = True) -> list[str]:
+    """With `lists`, also the metrics of the lists that `predict` gives."""
+    of_lists = [f"{name}@{k}" for name in ("recall", "ndcg") for k in ks] if lists else []
+    return ["auc", "average_precision", "precision", *(f"hits@{k}" for k in ks), "mrr", *of_lists]
+
+
+def list_metrics(wanted: Ints, owners: Ints, ranks: Ints, ks: Sequence[int]) -> list[float]:
+    """Recall and then NDCG at each k, as means over sources that have `wanted` hidden edges each.
+
+    `owners` and `ranks` say in whose list, and where, hidden edges were found.
+    """
+    recalls, gains = [], []
+    for k in ks:
+        near, most = ranks <= k, min(k, int(wanted.max()))
+        ideal = np.cumsum(1 / np.log2(np.arange(2, most + 2)))[np.minimum(wanted, most) - 1]
+        recalls.append((1 / wanted[owners[near]]).sum() / len(wanted))
+        gains.append((1 / np.log2(ranks[near] + 1) / ideal[owners[near]]).sum() / len(wanted))
+    return [float(value) for value in recalls + gains]
 
 
 def tie_boundaries(scores: Floats) -> Floats:
@@ -26,10 +44,11 @@ class Outcome(NamedTuple):
     """How one measure ranked one set of positives."""
 
     positives: Ints  # by bin, from the best score down
-    negatives: Ints
+    negatives: NDArray
     ranks: Floats  # of each positive among its own negatives
 
-    def metrics(self, k: int) -> dict[str, float]:
+    def metrics(self, ks: Sequence[int]) -> list[float]:
+        """In the order of `metric_names`."""
         positives, negatives = self.positives.astype(float), self.negatives.astype(float)
         wanted, both = positives.sum(), positives + negatives
         worse = negatives.sum() - np.cumsum(negatives)
@@ -41,10 +60,10 @@ class Outcome(NamedTuple):
             (positives * (worse + negatives / 2)).sum() / (wanted * negatives.sum()),
             (positives * precisions).sum() / wanted,
             (positives * taken).sum() / wanted,
-            np.mean(self.ranks <= k),
+            *(np.mean(self.ranks <= k) for k in ks),
             np.mean(1 / np.sort(self.ranks)),
         ]
-        return dict(zip(metric_names(k), map(float, values), strict=True))
+        return list(map(float, values))
 
     def curves(self) -> tuple[Floats, Floats, Floats]:
         """The false-positive rate, the recall and the precision, as the threshold falls."""

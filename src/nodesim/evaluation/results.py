@@ -1,6 +1,7 @@
 """The results of an evaluation, and the ways to show them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,13 +17,16 @@ class Evaluation:
     curves: dict[str, tuple[Floats, Floats, Floats]]
     sampled_sources: int | None
 
-    def table(self) -> pl.DataFrame:
-        rows = [
+    def table(self, per_split: bool = False) -> pl.DataFrame:
+        listed = [(it, *item) for it, metrics in self.values.items() for item in metrics.items()]
+        rows: list[tuple[Any, ...]] = [
             (measure, metric, np.mean(values), np.std(values, ddof=min(1, len(values) - 1)))
-            for measure, metrics in self.values.items()
-            for metric, values in metrics.items()
+            for measure, metric, values in listed
         ]
-        table = pl.DataFrame(rows, schema=["measure", "metric", "mean", "std"], orient="row")
+        if per_split:
+            rows = [(*names, *split) for *names, values in listed for split in enumerate(values)]  # type: ignore[arg-type]
+        names = ["measure", "metric", *(("split", "value") if per_split else ("mean", "std"))]
+        table = pl.DataFrame(rows, schema=names, orient="row")
         if self.sampled_sources is None:
             return table
         return table.with_columns(sampled_sources=pl.lit(self.sampled_sources, pl.Int64))
@@ -52,3 +56,32 @@ class Evaluation:
             return [f"{lead}; one split cannot show whether that holds.", *lines]
         holds = "the lead holds" if wins == splits else "the lead is not consistent"
         return [f"{lead}, and wins {wins} of {splits} splits: {holds}.", *lines]
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    """An evaluation for each named graph, or for one graph without a name."""
+
+    by_graph: dict[str | None, Evaluation]
+    per_split: bool
+
+    def table(self) -> pl.DataFrame:
+        if None in self.by_graph:
+            return self.by_graph[None].table(self.per_split)
+        tables = [
+            result.table(self.per_split).select(pl.lit(name).alias("graph"), pl.all())
+            for name, result in self.by_graph.items()
+        ]
+        return pl.concat(tables, how="diagonal")
+
+    def ranked_by(self, metric: str) -> "Evaluations":
+        return replace(self, by_graph={g: it.ranked_by(metric) for g, it in self.by_graph.items()})
+
+    def for_a_paper(self, unnamed: str) -> list[pl.DataFrame]:
+        """For each metric a table of measures by graphs, with mean ± std."""
+        cells: dict[str, dict[str, dict[str, str]]] = {}
+        for graph, result in self.by_graph.items():
+            for measure, metric, mean, std, *_ in result.table().rows():
+                row = cells.setdefault(metric, {}).setdefault(measure, {metric: measure})
+                row[graph or unnamed] = f"{mean:.3f} ± {std:.3f}"
+        return [pl.DataFrame(list(rows.values())) for rows in cells.values()]

@@ -25,26 +25,55 @@ def split(
     holdout: float = 0.1,
     *,
     seed: int = 0,
+    connected: bool = False,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Split:
     """Hide a random share of the edges.
 
-    Returns the training `Graph`, which keeps all nodes, and the table of hidden edges. An
-    undirected edge is hidden as a whole, however the source listed it.
+    An undirected edge is hidden as a whole, however the source listed it.
+
+    Args:
+        g: A `Graph`, or anything that `load` takes.
+        holdout: The share of the edges to hide.
+        connected: Hide no edge of a random spanning forest, so that no component falls apart.
+
+    Returns:
+        The training `Graph`, which keeps all nodes, and the table of hidden edges.
+
+    Examples:
+        >>> train, hidden = nodesim.split([(1, 2), (2, 3), (3, 1), (3, 4)], 0.25)
+        >>> train.n_nodes, train.n_edges, len(hidden)
+        (4, 3, 1)
     """
     Runner.of(threads, progress)
     graph = as_graph(g)
     edges = graph.edge_positions()
-    hidden = choose_hidden(edges, holdout, seed)
+    hidden = choose_hidden(edges, holdout, seed, connected)
     test = edges[0][hidden], edges[1][hidden], None if edges[2] is None else edges[2][hidden]
     return Split(with_edges(graph, edges, ~hidden), graph.edge_table(test))
 
 
-def choose_hidden(edges: tuple[Ids, Ids, Floats | None], holdout: float, seed: int) -> Flags:
+def choose_hidden(
+    edges: tuple[Ids, Ids, Floats | None], holdout: float, seed: int, connected: bool
+) -> Flags:
     total = len(edges[0])
     if total < 2:
         raise ArgumentError(f"a split needs at least 2 edges, and this graph has {total}")
     count = min(max(round(fraction("holdout", holdout) * total), 1), total - 1)
     random = np.random.default_rng(whole_number("seed", seed, least=0))
-    return flags_at(random.choice(total, count, replace=False), total)
+    if not connected:
+        return flags_at(random.choice(total, count, replace=False), total)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    lengths, size = random.permutation(total) + 1, int(max(edges[0].max(), edges[1].max())) + 1
+    ends = edges[0].astype(np.int32), edges[1].astype(np.int32)
+    forest = minimum_spanning_tree(coo_array((lengths, ends), (size, size)).tocsr()).data
+    spare = np.flatnonzero(~np.isin(lengths, forest))
+    if len(spare) < count:
+        raise ArgumentError(
+            f"only {len(spare):,} edges can be hidden with connected=True, and the holdout needs "
+            f"{count:,}; lower it"
+        )
+    return flags_at(random.choice(spare, count, replace=False), total)

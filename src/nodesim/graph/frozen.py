@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nodesim.errors import UnknownNodeError, nearest, quoted
+from nodesim.errors import UnknownNodeError, nearest, quoted, require_extra
 from nodesim.graph.indexes import Indexes, bytes_in
 from nodesim.graph.keys import LabelIndex
 from nodesim.graph.labels import converted, tidy
@@ -85,6 +85,35 @@ class Graph(Shared):
     def edges(self) -> pl.DataFrame:
         """The table `source, target` (and `weight`), each edge once, in the order of `nodes`."""
         return self.edge_table(self.edge_positions())
+
+    def to_scipy(self) -> Any:
+        """The adjacency matrix as a SciPy CSR array, with rows and columns in `nodes` order."""
+        from scipy.sparse import csr_array
+
+        lists, shape = self.outgoing, (self.n_nodes, self.n_nodes)
+        values = lists.weights if self.weighted else np.ones(len(lists.ids))
+        return csr_array(
+            (values, (self.positions[lists.owners()], self.positions[lists.ids])), shape
+        )
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph. If both sides share a label, its nodes are (side, label)."""
+        require_extra("plot", "networkx")
+        import networkx as nx
+
+        network, nodes = nx.DiGraph() if self.directed else nx.Graph(), self.labels.to_list()
+        sides = [] if self.sides is None else self.sides.to_list()
+        if len(set(nodes)) < len(nodes):
+            nodes = list(zip(sides, nodes, strict=True))
+        network.add_nodes_from(nodes)
+        for node, side in zip(nodes, sides, strict=False):
+            network.nodes[node]["bipartite"] = SIDES.index(side)
+        starts, ends, weights = self.edge_positions()
+        data = ({"weight": w} for w in weights.tolist()) if self.weighted else ({} for _ in starts)
+        network.add_edges_from(
+            (nodes[u], nodes[v], it) for u, v, it in zip(starts, ends, data, strict=True)
+        )
+        return network
 
     def save(self, path: PathLike) -> None:
         """Store the graph in one file, which `load` opens without parsing."""
@@ -176,10 +205,13 @@ class Graph(Shared):
         return ids
 
     def require(self, wanted: pl.Series, side: str | None = None) -> Ids:
-        """The ids of labels that must all be in the graph."""
+        """The ids of labels that must all be in the graph. The error names all that are not."""
         ids = self.find(wanted, side)
         if len(ids) and ids.max() == NO_NODE:
-            raise UnknownNodeError(self._missing(wanted[int(ids.argmax()) :][:1], side))
+            unknown = wanted.gather(np.flatnonzero(ids == NO_NODE))
+            _, *others = dict.fromkeys(unknown.to_list())
+            also = f"; also unknown: {', '.join(map(quoted, others))}" if others else ""
+            raise UnknownNodeError(self._missing(unknown[:1], side) + also)
         return ids
 
     def _missing(self, wanted: pl.Series, side: str | None) -> str:

@@ -34,16 +34,22 @@ class Indexes:
     def __init__(self, graph_bytes: int) -> None:
         self._budget = max(BUDGET_RATIO * graph_bytes, LEAST_BUDGET)
         self._held: dict[Hashable, Any] = {}  # the least recently used first
+        self._building: dict[Hashable, threading.Lock] = {}
         self._user: Hashable = None
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, build: Callable[[], Built]) -> Built:
-        """Threads that race only repeat the work."""
+        """Of threads that want one index, the first builds it and the others wait."""
         with self._lock:
             if key in self._held:
                 self._held[key] = found = self._held.pop(key)
                 return found
-        self._held[key] = built = build()
+            building = self._building.setdefault(key, threading.Lock())
+        with building:
+            built = self._held[key] if key in self._held else build()
+            with self._lock:
+                self._held[key] = built
+                self._building.pop(key, None)
         return built
 
     def start_query(self, user: Hashable) -> None:

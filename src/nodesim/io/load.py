@@ -53,6 +53,13 @@ def load(
             about a file. `comments` is the characters that start a comment line.
         names: False labels nodes by the source's ids even where it has unique names.
         threads: The most threads to build the graph with.
+
+    Returns:
+        A `Graph`. Where the source could mean two graphs, an `InputError` asks which.
+
+    Examples:
+        >>> nodesim.load([("ash", "elm"), ("elm", "ash"), ("elm", "oak")])
+        <nodesim.Graph: 3 nodes, 2 edges, undirected>
     """
     if duplicates is not None:
         one_of("duplicates", duplicates, DUPLICATES)

@@ -10,10 +10,11 @@ import polars as pl
 
 from nodesim.errors import OutputError, nearest, quoted
 from nodesim.io.table.cells import escaped
+from nodesim.io.typeset import typeset
 from nodesim.runtime.atomic import PathLike, beside, check_destination, replacing
 from nodesim.runtime.forking import refuse_after_fork
 
-SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".md", ".tex")
 PART_ROWS = 2**22  # held in memory at a time on the way to Parquet
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's limits
 EXACT_IN_A_SHEET = 10**15
@@ -44,6 +45,8 @@ def write_table(batches: Iterable[pl.DataFrame], path: PathLike) -> int:
     with replacing(path) as scratch:
         if suffix == ".parquet":
             _write_parquet(counting(), scratch)
+        elif suffix in (".md", ".tex"):
+            scratch.write_text(typeset(map(lists_as_text, counting()), suffix), encoding="utf-8")
         elif suffix == ".xlsx":
             _write_sheet(counting(), scratch)
         else:

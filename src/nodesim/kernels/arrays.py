@@ -3,7 +3,7 @@
 A kernel's one signature is read from these annotations: the dtype, and whether it may write.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,12 @@ class Adjacency(NamedTuple):
 
 
 NO_LINKS = Adjacency(np.empty(0, np.int64), NO_IDS, NO_WEIGHTS)
+
+
+def aligned_zeros(count: int, dtype: Any = np.float64) -> NDArray:
+    """Zeros that start on a cache line, so that no vector lies across two."""
+    spare = np.zeros(count + 64, dtype)
+    return spare[-spare.ctypes.data % 64 // spare.itemsize :][:count]
 
 
 def totals_by(groups: NDArray, values: NDArray, count: int) -> Floats:

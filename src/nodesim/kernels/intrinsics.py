@@ -8,13 +8,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from nodesim.kernels.jit import element_address, vector_address
+from nodesim.kernels.jit import array_length, element_address, summing, vector_address
 
 ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a kernel's int is an int64
 narrowed: Callable[[int], int] = np.uint32  # type: ignore[assignment]  # a node's number
 INT32 = ir.IntType(32)
 LANES = 16  # values that are compared at once
+ROW_BYTES = 128  # of a row of lanes: two cache lines, and few enough registers on any machine
 WIDE = 64  # the same in a long array: one for each bit of a word
 
 
@@ -98,6 +99,45 @@ def insert_lane(context: Any, array: Any, start: Any, before: Any, value: Any) -
         return builder.extract_element(pushed, INT32(LANES - 1))
 
     return array.dtype(array, types.int64, types.uint64, array.dtype), generate
+
+
+@intrinsic
+def sum_rows(context: Any, lists: Any, node: Any, table: Any, out: Any) -> Any:
+    """Set `out` to the sum of the rows of `table` for the neighbours of `node`, by their weights.
+
+    A row has a lane for each of several sources. LLVM would keep the sum in memory, not registers.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, word = 8 * ROW_BYTES // table.dtype.bitwidth, ir.IntType(64)
+        kind = ir.VectorType(target.get_value_type(table.dtype), lanes)
+
+        def item(part: int, place: Any) -> Any:
+            array = builder.extract_value(args[0], part)
+            return builder.load(element_address(target, builder, lists[part], [array, place]))
+
+        def add_up(weighted: bool) -> None:
+            with summing(builder, start, stop, kind(None)) as (entry, total):
+                first = builder.mul(builder.zext(item(1, entry), word), word(lanes))
+                row = builder.load(
+                    vector_address(target, builder, table, [args[2], first], kind), align=1
+                )
+                if weighted:
+                    weight = builder.fptrunc(item(2, entry), kind.element)
+                    row = builder.fmul(row, _repeated(builder, weight, lanes))
+                builder.store(builder.fadd(builder.load(total), row), total)
+            address = vector_address(target, builder, out, [args[3], word(0)], kind)
+            builder.store(builder.load(total), address, align=1)
+
+        start, stop = item(0, args[1]), item(0, builder.add(args[1], word(1)))
+        count = array_length(target, builder, lists[2], builder.extract_value(args[0], 2))
+        with builder.if_else(builder.icmp_signed(">", count, word(0))) as branches:
+            for branch, weighted in zip(branches, (True, False), strict=True):
+                with branch:
+                    add_up(weighted)
+        return target.get_dummy_value()
+
+    return types.void(lists, types.int64, table, out), generate
 
 
 @intrinsic

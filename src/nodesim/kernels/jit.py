@@ -12,8 +12,8 @@ import os
 import re
 import threading
 import typing
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -175,8 +175,20 @@ def element_address(target: Any, builder: Any, array: Any, args: Any) -> Any:
 
 def vector_address(target: Any, builder: Any, array: Any, args: Any, kind: Any) -> Any:
     if target.enable_boundscheck:
-        length = target.make_array(array)(target, builder, args[0]).nitems
+        length = array_length(target, builder, array, args[0])
         last = builder.add(args[1], args[1].type(kind.count - 1))
         for index in (args[1], last):
             cgutils.do_boundscheck(target, builder, index, length)
     return builder.bitcast(element_address(target, builder, array, args), kind.as_pointer())
+
+
+def array_length(target: Any, builder: Any, array: Any, value: Any) -> Any:
+    return target.make_array(array)(target, builder, value).nitems
+
+
+@contextmanager
+def summing(builder: Any, start: Any, stop: Any, zero: Any) -> Iterator[tuple[Any, Any]]:
+    """The body of a loop in LLVM: gives its index, and the address of a total."""
+    total = cgutils.alloca_once_value(builder, zero)
+    with cgutils.for_range(builder, stop, start=start) as loop:
+        yield loop.index, total

@@ -119,9 +119,9 @@ def push(rules: Rules, rows: Rows, u: int, v: int, score: float) -> None:
     if count < k:
         targets[count], scores[count] = v, score
         if count + 1 == k:
-            _make_heap(targets, scores)
+            make_heap(targets, scores)
     else:
-        _sink(targets, scores, 0, v, score)
+        sink(targets, scores, 0, v, score)
     _hold(rows, k, count + 1, start)
 
 
@@ -267,7 +267,7 @@ def end(rules: Rules, rows: Rows) -> int:
     """Close the current source's targets, and count them."""
     start, count = rows.state[START], rows.state[COUNT]
     if rules.ranked and rules.k > IN_ORDER_UP_TO:
-        _heap_sort(rows.targets[start : start + count], rows.scores[start : start + count])
+        heap_sort(rows.targets[start : start + count], rows.scores[start : start + count])
     rows.state[START] = start + count
     return count
 
@@ -278,22 +278,22 @@ def _worse(score: float, v: int, other_score: float, other: int) -> bool:
 
 
 @rare_helper
-def _heap_sort(targets: IdsOut, scores: FloatsOut) -> None:
-    _make_heap(targets, scores)
+def heap_sort(targets: IdsOut, scores: FloatsOut) -> None:
+    make_heap(targets, scores)
     for last in range(len(targets) - 1, 0, -1):
         v, score = targets[last], scores[last]
         targets[last], scores[last] = targets[0], scores[0]
-        _sink(targets[:last], scores[:last], 0, v, score)
+        sink(targets[:last], scores[:last], 0, v, score)
 
 
 @rare_helper
-def _make_heap(targets: IdsOut, scores: FloatsOut) -> None:
+def make_heap(targets: IdsOut, scores: FloatsOut) -> None:
     for place in range(len(targets) // 2 - 1, -1, -1):
-        _sink(targets, scores, place, targets[place], scores[place])
+        sink(targets, scores, place, targets[place], scores[place])
 
 
 @rare_helper
-def _sink(targets: IdsOut, scores: FloatsOut, place: int, v: int, score: float) -> None:
+def sink(targets: IdsOut, scores: FloatsOut, place: int, v: int, score: float) -> None:
     """Put a target at `place` or below it, in a heap that has the worst on top."""
     while 2 * place + 1 < len(targets):
         child = 2 * place + 1
@@ -318,5 +318,22 @@ def select_from_rows(
         for j in range(len(targets)):
             if beats(rows, row[j], targets[j]) and targets[j] < limit:
                 push(rules, rows, sources[i], targets[j], row[j])
+        counts[i] = end(rules, rows)
+    return len(sources)
+
+
+@kernel
+def select_from_lists(
+    lists: Adjacency, allowed: Flags, rules: Rules, rows: Rows, sources: Ids, counts: IntsOut
+) -> int:
+    """The same for rows that are mostly 0: `lists` has each source's targets and scores."""
+    for i in range(len(sources)):
+        if not has_room(rules, rows):
+            return i
+        limit = begin(rules, rows, sources[i])
+        for entry in range(lists.offsets[i], lists.offsets[i + 1]):
+            v = lists.ids[entry]
+            if beats(rows, lists.weights[entry], v) and v < limit and allowed[v]:
+                push(rules, rows, sources[i], v, lists.weights[entry])
         counts[i] = end(rules, rows)
     return len(sources)

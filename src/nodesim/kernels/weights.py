@@ -25,7 +25,7 @@ def peaks(lists: Adjacency) -> Floats:
     return greatest
 
 
-def scaled(lists: Adjacency, scales: Floats, by_owner: bool) -> Adjacency:
+def weights_over(lists: Adjacency, scales: Floats, by_owner: bool) -> Adjacency:
     """Divide each weight by the scale of its list's owner, or of the neighbour."""
     weights = np.empty(len(lists.weights))
     _divide(lists, scales, by_owner, weights)

@@ -26,6 +26,7 @@ def heatmap(
     *,
     nodes: Any = None,
     among: Any = None,
+    unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
     path: PathLike | None = None,
@@ -37,9 +38,9 @@ def heatmap(
     """
     graph = as_graph(g)
     scorer = bind("matrix", graph, find_measure(measure), direction, side)
-    sources = ids_of(graph, nodes, scorer.side)
+    sources = ids_of(graph, nodes, scorer.side, unknown=unknown)
     square = among is None and not scorer.crosses
-    targets = sources if square else ids_of(graph, among, scorer.target_side)
+    targets = sources if square else ids_of(graph, among, scorer.target_side, unknown=unknown)
     if not len(sources) or not len(targets):
         raise ArgumentError("there are no nodes to draw")
     by_entropy = scorer.measure.compares_graphs  # roles differ most from one degree to another

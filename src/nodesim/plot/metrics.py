@@ -28,7 +28,7 @@ def curves(
 ) -> Figure:
     """ROC and precision-recall curves on one split. `options` are those of `evaluate`."""
     figure = new_figure(10, 4.6)
-    _draw_curves(figure, evaluation(g, measures, **{**options, "repeats": 1}))
+    _draw_curves(figure, evaluation(g, measures, **{**options, "repeats": 1}).by_graph[None])
     return finished(figure, path)
 
 

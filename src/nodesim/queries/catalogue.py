@@ -7,11 +7,27 @@ from nodesim.graph.frozen import Graph
 
 
 def measures() -> pl.DataFrame:
-    """The measures, with the columns `name, alias, formula, weighted_formula`."""
+    """List the measures.
+
+    Returns:
+        The table `name, alias, formula, weighted_formula, parameters, citation`.
+
+    Examples:
+        >>> nodesim.measures().filter(name="katz").select("parameters", "citation").row(0)
+        ('beta=0.001, steps=5', 'Katz 1953')
+    """
     rows = [
-        (it.name, next(iter(it.aliases), None), it.formula, it.weighted_formula) for it in MEASURES
+        {
+            "name": it.name,
+            "alias": next(iter(it.aliases), None),
+            "formula": it.formula,
+            "weighted_formula": it.weighted_formula,
+            "parameters": ", ".join(f"{p.name}={p.default}" for p in it.parameters()),
+            "citation": it.citation,
+        }
+        for it in MEASURES
     ]
-    return pl.DataFrame(rows, ["name", "alias", "formula", "weighted_formula"], orient="row")
+    return pl.DataFrame(rows)
 
 
 def describe(graph: Graph) -> pl.DataFrame:

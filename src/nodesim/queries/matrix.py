@@ -19,7 +19,7 @@ from nodesim.runtime import memory
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.binding import bind
+from nodesim.scoring.binding import bind, bind_all
 
 INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= and among="
 
@@ -27,11 +27,12 @@ INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= an
 @within_threads
 def matrix(
     g: Any,
-    measure: str,
+    measure: Any,
     *,
     nodes: Any = None,
     among: Any = None,
     sparse: bool = False,
+    unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
@@ -39,13 +40,19 @@ def matrix(
 ) -> Any:
     """The scores of `nodes` (rows) against `among` (columns), by default all in `g.nodes` order.
 
-    Returns a NumPy array or, with `sparse`, a SciPy CSR array. The other arguments are those of
-    `similar`.
+    The other arguments are those of `similar`.
+
+    Returns:
+        A NumPy array or, with `sparse`, a SciPy CSR array.
+
+    Examples:
+        >>> nodesim.matrix([(1, 2), (2, 3)], "cn").tolist()
+        [[1.0, 0.0, 1.0], [0.0, 2.0, 0.0], [1.0, 0.0, 1.0]]
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress)
-    scorer = bind("matrix", as_graph(g), chosen, direction, side)
-    sources = ids_of(scorer.graph, nodes, scorer.side, repeats=True)
-    targets = ids_of(scorer.graph, among, scorer.target_side, repeats=True)
+    scorer = bind("matrix", as_graph(g), chosen, direction, side, runner=runner)
+    sources = ids_of(scorer.graph, nodes, scorer.side, True, unknown)
+    targets = ids_of(scorer.graph, among, scorer.target_side, True, unknown)
     shape = len(sources), len(targets)
     what = f"a {shape[0]:,} × {shape[1]:,} matrix"
     if chosen.dense:
@@ -65,9 +72,11 @@ def matrix(
 def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl.DataFrame:
     """`matrix` with its labels: a column for each node, or rows of `source, target, score`."""
     scores = matrix(graph, measure, sparse=sparse, **options)
-    scorer = bind("matrix", graph, find_measure(measure), options["direction"], options["side"])
-    sources = ids_of(graph, options["nodes"], scorer.side, repeats=True)
-    targets = ids_of(graph, options["among"], scorer.target_side, repeats=True)
+    (scorer,) = bind_all(
+        "matrix", graph, [find_measure(measure)], options["direction"], options["side"]
+    )
+    sources = ids_of(graph, options["nodes"], scorer.side, True, options["unknown"])
+    targets = ids_of(graph, options["among"], scorer.target_side, True, options["unknown"])
     if sparse:
         scores.sort_indices()
         starts = graph.labels_of(np.repeat(sources, np.diff(scores.indptr)), "source")

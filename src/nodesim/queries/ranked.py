@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from nodesim.errors import ArgumentError, fraction, one_of, whole_number
-from nodesim.families.registry import find_measure
+from nodesim.families.registry import default_measure, find_measure
 from nodesim.io.load import as_graph
 from nodesim.kernels.arrays import NO_FLAGS, Ids, flags_at
 from nodesim.queries.batches import Plan, Stream
@@ -28,7 +28,7 @@ BYTES_A_ROW = 32
 @within_threads
 def similar(
     g: Any,
-    measure: str = "jaccard",
+    measure: Any = "jaccard",
     *,
     k: int | None = None,
     top: int | None = None,
@@ -37,40 +37,49 @@ def similar(
     among: Any = None,
     explain: bool = False,
     other: Any = None,
+    unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     client: Any = None,
 ) -> Stream:
-    """The most similar other nodes, linked or not: `source, target, score, rank`.
+    """Find the most similar other nodes, linked or not.
 
     Args:
         g: A `Graph`, or anything that `load` takes.
-        measure: A name or an alias, as `nodesim.measures()` lists them.
+        measure: A name from `nodesim.measures()`, a `nodesim.measure`, or a function of your own.
         k: The targets for each source; 10 if none of `k`, `top` and `min_score` is given.
         top: The best pairs overall, in place of `k`.
         min_score: The lowest score to list; alone, or with `k` or `top`.
         nodes, among: Limit the sources and the targets: labels, or the path of a list.
         explain: Add `shared_count`, and `shared`: up to five neighbours that add most.
         other: Another network to find counterparts in, by `relative_entropy`.
+        unknown: "error", or "skip" to go on without listed nodes that the graph lacks.
         direction: In a directed graph, "out" (the default), "in" or "path".
         side: In a bipartite graph, "source" (the default) or "target".
         threads, progress, client: Where the work runs, and whether it shows a bar.
+
+    Returns:
+        The table `source, target, score, rank`, best first for each source or overall.
+
+    Examples:
+        >>> nodesim.similar([("a", "x"), ("b", "x"), ("b", "y")], nodes=["a"]).rows()
+        [('a', 'b', 0.5, 1)]
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress, client)
-    selection = _Selection.of(k, top, min_score, nodes, among)
+    selection = _Selection.of(k, top, min_score, nodes, among, unknown)
     if explain and other is not None:
         raise ArgumentError("nodes of two networks share no neighbours; leave out explain")
     second = None if other is None else as_graph(other)
-    scorer = bind("similar", as_graph(g), chosen, direction, side, second)
+    scorer = bind("similar", as_graph(g), chosen, direction, side, second, runner)
     return _stream("similar", scorer, selection, explain, runner)
 
 
 @within_threads
 def predict(
     g: Any,
-    measure: str | None = None,
+    measure: Any = None,
     *,
     k: int | None = None,
     top: int | None = None,
@@ -80,13 +89,14 @@ def predict(
     explain: bool = False,
     probability: str | None = None,
     missing: float = 0.1,
+    unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     client: Any = None,
 ) -> Stream:
-    """The likeliest missing links: `source, target, score, rank`, for pairs that are not linked.
+    """Find the likeliest missing links: the best pairs that are not linked.
 
     The arguments are those of `similar`, and:
 
@@ -96,19 +106,25 @@ def predict(
             such suggestions that are true links if links are missing at random.
         missing: The share of the true links that is taken to be absent from the graph.
         direction: In a directed graph, "path" (the default), "out" or "in".
+
+    Returns:
+        The table `source, target, score, rank`, and then perhaps `probability`.
+
+    Examples:
+        >>> nodesim.predict([("a", "x"), ("b", "x")], top=1).rows()
+        [('a', 'b', 0.5, 1)]
     """
     chosen = None if measure is None else find_measure(measure)
     runner, selection = (
         Runner.of(threads, progress, client),
-        _Selection.of(k, top, min_score, nodes, among),
+        _Selection.of(k, top, min_score, nodes, among, unknown),
     )
     if probability is not None:
         one_of("probability", probability, ("proportional", "calibrated"))
     elif fraction("missing", missing) != 0.1:
         raise ArgumentError("missing= applies only with probability=")
     missing, graph = fraction("missing", missing), as_graph(g)
-    chosen = chosen or find_measure("l3" if graph.bipartite else "ra")
-    scorer = bind("predict", graph, chosen, direction, side)
+    scorer = bind("predict", graph, chosen or default_measure(graph), direction, side, None, runner)
     return _stream("predict", scorer, selection, explain, runner, probability, missing)
 
 
@@ -119,9 +135,12 @@ class _Selection:
     min_score: float | None
     nodes: Any
     among: Any
+    unknown: str
 
     @classmethod
-    def of(cls, k: Any, top: Any, min_score: Any, nodes: Any, among: Any) -> "_Selection":
+    def of(
+        cls, k: Any, top: Any, min_score: Any, nodes: Any, among: Any, unknown: str
+    ) -> "_Selection":
         if k is not None and top is not None:
             raise ArgumentError("k is for each node and top is overall; give one of them")
         if min_score is not None and (not isinstance(min_score, Real) or math.isnan(min_score)):
@@ -134,6 +153,7 @@ class _Selection:
             None if min_score is None else float(min_score),
             nodes,
             among,
+            unknown,
         )
 
 
@@ -147,8 +167,10 @@ def _stream(
     missing: float = 0.0,
 ) -> Stream:
     graph, k, top = scorer.graph, selection.k, selection.top
-    sources = ids_of(graph, selection.nodes, scorer.side)
-    targets = ids_of(scorer.target_graph, selection.among, scorer.target_side)
+    sources = ids_of(graph, selection.nodes, scorer.side, unknown=selection.unknown)
+    targets = ids_of(
+        scorer.target_graph, selection.among, scorer.target_side, unknown=selection.unknown
+    )
     if explain:
         scorer.explainer()  # refuses now, if the measure has none
     unlinked, mirrored = name == "predict", NO_FLAGS

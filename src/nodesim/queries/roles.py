@@ -23,6 +23,7 @@ def profiles(
     g: Any,
     nodes: Any = None,
     *,
+    unknown: str = "error",
     side: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -31,11 +32,15 @@ def profiles(
 
     A profile is the degrees of the node and its neighbours, from high to low, over their sum.
     In a bipartite graph `nodes` are on `side`, by default "source".
+
+    Examples:
+        >>> nodesim.profiles([(1, 2), (2, 3)], [2]).rows()
+        [(2, 2, [0.5, 0.25, 0.25])]
     """
     Runner.of(threads, progress)
     graph = as_graph(g)
     side = None if side is None and nodes is None else checked_side(graph, side)
-    ids, held = ids_of(graph, nodes, side), profiled(graph)
+    ids, held = ids_of(graph, nodes, side, unknown=unknown), profiled(graph)
     offsets, groups = held.profiles.offsets, held.group_of[ids]
     lengths = np.diff(offsets)[groups]
     shares = pl.Series("profile", held.profiles.shares[ranges(offsets[groups], lengths)])

@@ -1,6 +1,6 @@
 """`score`: measures for given pairs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +13,13 @@ from nodesim.graph.labels import as_labels, converted
 from nodesim.io.load import as_graph
 from nodesim.io.pair_lists import Ends, PairSource
 from nodesim.io.table.cells import line_of
-from nodesim.kernels.arrays import NO_NODE, Ids
+from nodesim.kernels.arrays import NO_NODE, Floats, Ids
 from nodesim.queries.batches import Plan, Stream
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.binding import bind_all
-from nodesim.scoring.pairs import joint_scorer
+from nodesim.scoring.binding import bind_all, prepared
+from nodesim.scoring.pairs import joint_scorer, score_all
 from nodesim.scoring.scorer import Scorer
 
 
@@ -27,7 +27,7 @@ from nodesim.scoring.scorer import Scorer
 def score(
     g: Any,
     pairs: Any,
-    measures: str | Iterable[str] = CLASSIC,
+    measures: Any = CLASSIC,
     *,
     drop_edge: bool = False,
     unknown: str = "error",
@@ -37,38 +37,49 @@ def score(
     progress: bool | None = None,
     client: Any = None,
 ) -> Stream:
-    """Score pairs: `source, target` and a column for each measure, in the order of `pairs`.
+    """Score given pairs of nodes.
 
     Args:
         g: A `Graph`, or anything that `load` takes.
         pairs: A table, an array, an iterable of pairs or the path of a table.
-        measures: Names or aliases, as `nodesim.measures()` lists them.
+        measures: One or several, each as for `similar`.
         drop_edge: Score each pair as if its own edge were deleted, so that features for training
             do not give the label away.
         unknown: "error", or "null" for a null row where a node is not in the graph.
         direction: "out", "in" or "path". A directed graph needs one.
         side: In a bipartite graph, the side of each pair's first node.
         threads, progress, client: Where the work runs, and whether it shows a bar.
+
+    Returns:
+        The table `source, target` and a column for each measure, in the order of `pairs`.
+
+    Examples:
+        >>> nodesim.score([("a", "x"), ("b", "x")], [("a", "b")], ["cn", "ra"]).rows()
+        [('a', 'b', 1.0, 0.5)]
     """
     chosen, runner = find_measures(measures), Runner.of(threads, progress, client)
     one_of("unknown", unknown, ("error", "null"))
     graph = as_graph(g)
-    scorers = tuple(bind_all("score", graph, chosen, direction, side))
+    scorers = tuple(
+        prepared(it, runner) for it in bind_all("score", graph, chosen, direction, side)
+    )
     if drop_edge and (unable := [it.name for it in chosen if not it.drops_edge]):
         raise ArgumentError(
             f"{unable[0]} cannot leave out a pair's edge; score it on the training graph of split"
         )
     if len({scorer.target_side for scorer in scorers}) > 1:
         raise ArgumentError(
-            "in a bipartite graph l3 and pa score pairs across the sides, and the other measures "
-            "pairs within one; ask for the two kinds separately"
+            "in a bipartite graph some measures, such as l3 and pa, score pairs across the sides, "
+            "and the others pairs within one; ask for the two kinds separately"
         )
     source = PairSource.on(graph.labels, pairs)
+    # Where pairs share their source's row, a block must be cut by source and not by its order.
+    by_rows = any(scorer.shares_rows for scorer in scorers)
 
     def chunks() -> Iterator[Ends]:
         work, any_yet = max(scorer.pair_cost() for scorer in scorers), False
         for block in source.blocks():
-            for span in runner.spans(len(block.sources), work):
+            for span in [slice(None)] if by_rows else runner.spans(len(block.sources), work):
                 any_yet = True
                 yield block.part(span)
         if not any_yet:
@@ -90,10 +101,11 @@ def score(
             unknown == "null",
             as_text,
             source.file.name if source.file else None,
+            runner if by_rows else None,
         )
         return Plan(task, chunks() if source.file else list(chunks()))
 
-    return Stream("score", runner, plan)
+    return Stream("score", Runner(1) if by_rows else runner, plan)
 
 
 @dataclass(frozen=True)
@@ -103,9 +115,15 @@ class _Scoring(Task[Ends, pl.DataFrame]):
     nulls: bool
     as_text: bool
     file: str | None
+    runner: Runner | None  # for the work within a chunk
+
+    def _columns(self) -> Callable[[Ids, Ids], list[Floats]]:
+        if (runner := self.runner) is None:
+            return joint_scorer(self.scorers, self.drop_edge)
+        return lambda u, v: [score_all(it, u, v, runner, self.drop_edge) for it in self.scorers]
 
     def worker(self) -> Callable[[Ends], pl.DataFrame]:
-        pair_scorer = joint_scorer(self.scorers, self.drop_edge)
+        pair_scorer = self._columns()
 
         def table(ends: Ends) -> pl.DataFrame:
             sources, targets = self._find(ends)

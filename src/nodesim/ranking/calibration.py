@@ -31,7 +31,7 @@ from nodesim.runtime.bulk import usable_cores
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.counts import bins_of
-from nodesim.scoring.pairs import links_of, score_all
+from nodesim.scoring.pairs import edge_numbers, links_of, score_all
 from nodesim.scoring.scorer import Scorer
 
 ENOUGH_EDGES = 500  # to learn from; many more would mix a few hubs with quite other nodes
@@ -66,7 +66,7 @@ def calibrated(search: Search, sources: Ids, missing: float, runner: Runner) -> 
         absent = odds * len(links_of(scorer, sources, search.among)[0])
         return _by_own_rank(lists, sources, absent, runner)
     links = links_of(scorer, sources, search.among)
-    if scorer.measure.drops_edge:
+    if scorer.measure.drops_edge and not scorer.shares_rows:
         deleted = Pairs(*links, score_all(scorer, *links, runner, drop_edge=True))
     else:
         deleted = _scored_in_folds(scorer, *links, runner)
@@ -79,8 +79,7 @@ def _scored_in_folds(scorer: Scorer, sources: Ids, targets: Ids, runner: Runner)
     graph = scorer.graph
     edges = graph.edge_positions()
     ends = graph.positions[sources], graph.positions[targets]
-    keys = packed(*ends) if graph.directed else packed(np.minimum(*ends), np.maximum(*ends))
-    edge_of = packed(*edges[:2]).searchsorted(keys)
+    edge_of = edge_numbers(graph, edges, sources, targets)
     parts = [Pairs(NO_IDS, NO_IDS, NO_WEIGHTS)]
     for fold in _folds(np.unique(edge_of), FOLDS // 4):
         deleted = flags_at(fold, graph.n_edges)

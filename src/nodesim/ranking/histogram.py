@@ -33,13 +33,7 @@ def count_unlinked(
         return counts
     search = Search(scorer, len(sources), unlinked=True)
     spans = search.spans(sources, runner, 4, coarseness=max(1, len(boundaries) / BINS_A_CHUNK))
-    chunks = [
-        (
-            sources[span],
-            Positives(*(column[_span(positives, sources[span])] for column in positives)),
-        )
-        for span in spans
-    ]
+    chunks = [(sources[span], positives.of(sources[span])) for span in spans]
     totals, above, level = np.zeros(len(boundaries) + 1, np.int64), [], []
     for part in runner.map(CountRows(search, _guided(boundaries)), chunks, "Counting"):
         totals += part.totals
@@ -70,7 +64,7 @@ class CountRows(Task[tuple[Ids, Positives], Counts]):
             totals = np.zeros(len(self.bins.boundaries) + 1, np.int64)
             above, level = np.zeros((2, len(positives.bins)), np.int64)
             for found in finder.pieces(sources):
-                bins, span = np.empty(len(found.scores), np.uint32), _span(positives, found.sources)
+                bins, span = np.empty(len(found.scores), np.uint32), positives.span(found.sources)
                 tally(self.bins, found.scores, found.scores.view(np.int64), bins, totals)
                 owners, own = (
                     found.sources.searchsorted(positives.sources[span]),
@@ -92,12 +86,6 @@ def _unlinked_counts(search: Search) -> Callable[[Ids], Ints]:
     others = search.n_targets - (not search.scorer.crosses)
     offsets = search.scorer.graph.outgoing.offsets
     return lambda nodes: others - (offsets[nodes + 1] - offsets[nodes])
-
-
-def _span(positives: Positives, sources: Ids) -> slice:
-    if not len(sources):
-        return slice(0)
-    return slice(*positives.sources.searchsorted([sources[0], sources[-1] + 1]))
 
 
 def _guided(boundaries: Floats) -> Bins:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from nodesim.kernels.arrays import (
 from nodesim.kernels.intrinsics import LANES
 from nodesim.kernels.selection import START, Rows, Rules
 from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
 from nodesim.scoring.scorer import Scorer, Searcher
 
 PIECE = 2**19  # rows at a time: 6 MB stays in the cache; at an eighth, Python took 20% of a sweep
@@ -90,6 +91,8 @@ class Search:
         overall = self.k is not None and not self.ranked  # its threshold rises, however large k is
         selective = overall or self.room < self.n_targets or self.min_score is not None
         pruning = selective and self.n_sources > FEW_SOURCES
+        if self.scorer.measure.lists_candidates:  # a list must not depend on who else is asked
+            pruning = self.k is not None or self.min_score is not None or self.unlinked
         return self.scorer.searcher(self.among, pruning)
 
     def spans(
@@ -102,8 +105,9 @@ class Search:
         work: Floats | float = float(self.room)
         if len(sources) > FEW_SOURCES and len(graph.outgoing.ids) + graph.n_nodes > SMALL_GRAPH:
             work = searcher.cost(sources, self.room)
+            self.scorer.refuse_long(np.mean(work) * len(sources), runner)
         work = work + row_work * np.minimum(work, self.room) + (SOURCE_WORK + extra)
-        return runner.spans(len(sources), work / coarseness, CHUNKS_A_THREAD)
+        return runner.spans(len(sources), work / coarseness, CHUNKS_A_THREAD, searcher.lanes)
 
     def chunks(self, sources: Ids, runner: Runner, row_work: float = ROW_WORK) -> list[Ids]:
         return [sources[span] for span in self.spans(sources, runner, row_work)]
@@ -147,3 +151,17 @@ class Finder:
             used = rows.state[START]
             yield Found(sources[:done], counts[:done], rows.targets[:used], rows.scores[:used])
             sources, counts = sources[done:], counts[done:]
+
+
+@dataclass(frozen=True)
+class CopyRows(Task[Ids, list[Found]]):
+    """A search's rows, to keep."""
+
+    search: Search
+
+    def worker(self) -> Callable[[Ids], list[Found]]:
+        finder = Finder(self.search)
+        return lambda sources: [
+            found._replace(targets=found.targets.copy(), scores=found.scores.copy())
+            for found in finder.pieces(sources)
+        ]

@@ -4,31 +4,18 @@ Sources are searched in the order of their `Searcher.twins` numbers, in which ne
 same parts of an index. The rows are then handed out in the order that was asked for.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from nodesim.kernels.arrays import Adjacency, Ids, offsets_of, packed, run_starts, unpacked
 from nodesim.kernels.rows import hand_out
-from nodesim.ranking.search import Finder, Found, Search
+from nodesim.ranking.search import CopyRows, Found, Search
 from nodesim.runtime.runner import Runner
-from nodesim.runtime.tasks import Task
 
 HELD_ROWS = 2**24  # 0.2 GB, searched before any is handed out
 BATCH_ROWS = 2**18
-
-
-@dataclass(frozen=True)
-class CopyRows(Task[Ids, list[Found]]):
-    search: Search
-
-    def worker(self) -> Callable[[Ids], list[Found]]:
-        finder = Finder(self.search)
-        return lambda sources: [
-            found._replace(targets=found.targets.copy(), scores=found.scores.copy())
-            for found in finder.pieces(sources)
-        ]
 
 
 def by_twins(search: Search, sources: Ids, twins: Ids, runner: Runner) -> Iterator[Found]:

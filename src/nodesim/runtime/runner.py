@@ -39,7 +39,9 @@ class Runner:
             count = thread_count(client)
         return cls(count, progress, client)
 
-    def spans(self, count: int, work: NDArray | float, per_thread: int = 1) -> list[slice]:
+    def spans(
+        self, count: int, work: NDArray | float, per_thread: int = 1, multiple: int = 1
+    ) -> list[slice]:
         """Cut `count` items into chunks of about equal work, given for each item or for any."""
         ends = np.cumsum(work) if isinstance(work, np.ndarray) else None
         total = float(work) * count if ends is None else float(ends[-1])
@@ -50,7 +52,7 @@ class Runner:
         chunks += -chunks % self.threads
         marks = np.arange(1, chunks) / chunks
         cuts = (marks * count).astype(int) if ends is None else ends.searchsorted(marks * total)
-        bounds = itertools.pairwise([0, *cuts.tolist(), count])
+        bounds = itertools.pairwise([0, *(cuts - cuts % multiple).tolist(), count])
         return [slice(start, stop) for start, stop in bounds if start < stop]
 
     def map(

@@ -1,10 +1,12 @@
 """Binding measures to a graph: a query's defaults, and the refusal of what has no meaning."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from nodesim.errors import ArgumentError, one_of
 from nodesim.graph.frozen import SIDES, Graph, opposite
+from nodesim.runtime.runner import Runner
 from nodesim.scoring.measure import Measure
 from nodesim.scoring.patterns import PATTERNS
 from nodesim.scoring.scorer import Scorer
@@ -19,8 +21,15 @@ def bind(
     direction: str | None = None,
     side: str | None = None,
     other: Graph | None = None,
+    runner: Runner | None = None,
 ) -> Scorer:
-    return bind_all(query, graph, [measure], direction, side, other)[0]
+    return prepared(bind_all(query, graph, [measure], direction, side, other)[0], runner)
+
+
+def prepared(scorer: Scorer, runner: Runner | None = None) -> Scorer:
+    """The scorer, ready to score: its measure has seen the graph."""
+    measure = scorer.measure.prepared(scorer.graph, runner or Runner.of(None, False))
+    return scorer if measure is scorer.measure else replace(scorer, measure=measure)
 
 
 def bind_all(
@@ -31,6 +40,7 @@ def bind_all(
     side: str | None,
     other: Graph | None = None,
 ) -> list[Scorer]:
+    """Scorers that are checked, but not yet `prepared`."""
     direction = _direction(query, graph, measures, direction)
     graph.indexes.start_query(tuple(measures))
     return [

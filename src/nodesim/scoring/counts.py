@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nodesim.kernels.arrays import Floats, Ids, Ints, packed
 
@@ -11,13 +12,23 @@ class Positives(NamedTuple):
     """Pairs whose standing in their source's row is wanted, sorted by source."""
 
     sources: Ids
+    targets: Ids
     bins: Ids
+
+    def span(self, sources: Ids) -> slice:
+        """The rows of some sorted sources."""
+        return slice(
+            *self.sources.searchsorted([sources[0], sources[-1] + 1] if len(sources) else [0, 0])
+        )
+
+    def of(self, sources: Ids) -> "Positives":
+        return Positives(*(column[self.span(sources)] for column in self))
 
 
 class Counts(NamedTuple):
-    totals: Ints  # by bin
-    above: Ints  # for each positive, the pairs of its source in a higher bin
-    level: Ints  # and in its own
+    totals: NDArray  # by bin
+    above: NDArray  # for each positive, the pairs of its source in a higher bin
+    level: NDArray  # and in its own
 
     def minus(self, other: "Counts") -> "Counts":
         return Counts(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
@@ -27,9 +38,15 @@ def bins_of(boundaries: Floats, scores: Floats | Ints) -> Ids:
     return np.searchsorted(boundaries, scores, side="right").astype(np.uint32)
 
 
-def count_listed(sources: Ids, bins: Ids, n_bins: int, positives: Positives) -> Counts:
-    """The counts of pairs that are given one by one."""
-    keys = np.sort(packed(sources, bins))
+def count_listed(
+    sources: Ids, bins: Ids, n_bins: int, positives: Positives, weights: Floats | None = None
+) -> Counts:
+    """The counts of pairs that are given one by one, each perhaps standing for several."""
+    keys = packed(sources, bins)
+    before = None if weights is None else np.append(0, np.cumsum(weights[np.argsort(keys)]))
+    keys.sort()
     own = packed(positives.sources, positives.bins)
     low, high, stop = (keys.searchsorted(key) for key in (own, own + 1, (own | 0xFFFFFFFF) + 1))
-    return Counts(np.bincount(bins, minlength=n_bins), stop - high, high - low)
+    if before is not None:
+        low, high, stop = before[low], before[high], before[stop]
+    return Counts(np.bincount(bins, weights, n_bins), stop - high, high - low)

@@ -2,13 +2,21 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from nodesim.errors import ArgumentError, nearest, quoted
 
 if TYPE_CHECKING:
+    from nodesim.graph.frozen import Graph
+    from nodesim.runtime.runner import Runner
     from nodesim.scoring.scorer import Scorer
 
 Pairing = Literal["within", "across"]  # the sides of a bipartite graph
+
+
+# For measures that score every pair: ten splits then take a few seconds on two cores.
+ALL_PAIRS_UP_TO = 1e8
 
 
 def parameter(default: Any, check: Callable[[str, Any], Any]) -> Any:
@@ -35,8 +43,12 @@ class Measure:
     direction = "refused"  # or "accepted", or "needed" where `score` has no default for it
     pairings = ("within", "across")  # type: tuple[Pairing, ...]  # `score` takes the first
     drops_edge = False  # whether it can score a pair as if its edge were deleted
+    lists_candidates = False  # whether its lists come from a shortlist, and so may miss a pair
     compares_graphs = False  # whether it takes `other=`
     tolerance = 0.0  # by which its scores may be off; smaller ones need not be listed
+    faster = ""  # the way round work that would take hours; without one, such work is not refused
+    # `evaluate` takes it unasked up to this many sources × (nodes + edges).
+    evaluated_up_to = math.inf
     most_pairs = math.inf  # that an evaluation or a calibration may have to score
 
     def scorer_class(self) -> "type[Scorer]":
@@ -47,6 +59,23 @@ class Measure:
         """The name, with the parameters that differ from their defaults: a column's name."""
         changed = [p for p in self.parameters() if getattr(self, p.name) != p.default]
         return ":".join([self.name, *(f"{p.name}={getattr(self, p.name)}" for p in changed)])
+
+    def with_parameters(self, given: dict[str, Any]) -> Self:
+        checks = {it.name: it.metadata["check"] for it in self.parameters()}
+        for name in given.keys() - checks.keys():
+            known = f"it has {', '.join(checks)}" if checks else "it has none"
+            raise ArgumentError(
+                f"{self.name} has no parameter {quoted(name)}{nearest(name, checks)}; {known}"
+            )
+        return replace(self, **{name: checks[name](name, it) for name, it in given.items()})
+
+    def prepared(self, graph: "Graph", runner: "Runner") -> "Measure":
+        """The measure as it will score this graph. It may refuse the graph, or learn from it."""
+        return self
+
+    def suits(self, graph: "Graph") -> bool:
+        """Whether it can predict this graph's links as it stands."""
+        return not graph.bipartite or "across" in self.pairings
 
     def parameters(self) -> list[Any]:
         return [it for it in fields(self) if "check" in it.metadata]

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from nodesim.graph.frozen import Graph
 from nodesim.kernels import pair_ends
-from nodesim.kernels.arrays import Adjacency, Floats, Ids, flags_at, ranges
+from nodesim.kernels.arrays import Adjacency, Floats, Ids, Ints, flags_at, packed, ranges
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.patterns import lists_of
@@ -16,9 +18,12 @@ from nodesim.scoring.scorer import Scorer
 def score_all(
     scorer: Scorer, sources: Ids, targets: Ids, runner: Runner, drop_edge: bool = False
 ) -> Floats:
-    spans = runner.spans(len(sources), scorer.pair_cost())
-    chunks = [(sources[span], targets[span]) for span in spans]
-    return np.concatenate(list(runner.map(_ScorePairs(scorer, drop_edge), chunks, "Scoring")))
+    parts, scores = scorer.pair_chunks(sources, targets, runner), np.empty(len(sources))
+    chunks = [(sources[rows], targets[rows]) for rows in parts]
+    results = runner.map(_ScorePairs(scorer, drop_edge), chunks, "Scoring")
+    for rows, part in zip(parts, results, strict=True):
+        scores[rows] = part
+    return scores
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,13 @@ def edge_weights(lists: Adjacency, sources: Ids, targets: Ids) -> Floats:
     weights = np.empty(len(sources))
     pair_ends.weigh_edges(lists, sources, targets, weights)
     return weights
+
+
+def edge_numbers(graph: Graph, edges: tuple[Ids, Ids, Any], sources: Ids, targets: Ids) -> Ints:
+    """Where linked pairs stand in `edges`, which is `graph.edge_positions()`."""
+    ends = graph.positions[sources], graph.positions[targets]
+    keys = packed(*ends) if graph.directed else packed(np.minimum(*ends), np.maximum(*ends))
+    return packed(*edges[:2]).searchsorted(keys)
 
 
 def drop_own_edges(

@@ -5,7 +5,16 @@ import numpy as np
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
 from nodesim.kernels import weights
-from nodesim.kernels.arrays import Adjacency, Floats
+from nodesim.kernels.arrays import (
+    NO_WEIGHTS,
+    Adjacency,
+    Floats,
+    offsets_of,
+    packed,
+    run_starts,
+    totals_by,
+    unpacked,
+)
 
 # The lists of u, of z and of v, in u→z←v, u←z→v and u→z→v.
 PATTERNS = {
@@ -43,3 +52,19 @@ def middle_strengths(graph: Graph, direction: str, weighted: bool = True) -> Flo
 
 def reciprocal(values: Floats) -> Floats:
     return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
+
+
+def undirected(graph: Graph) -> Adjacency:
+    """The graph without direction, in the same ids, with opposite weights added."""
+    if not graph.directed:
+        return graph.outgoing
+    both = (graph.outgoing, graph.incoming)
+    entries = np.concatenate([packed(lists.owners(), lists.ids) for lists in both])
+    order = np.argsort(entries, kind="stable")
+    starts = run_starts(entries[order])
+    owners, ids = unpacked(entries[order[starts]])
+    weights = NO_WEIGHTS
+    if graph.weighted:
+        weights = np.concatenate([lists.weights for lists in both])[order]
+        weights = totals_by(np.cumsum(starts) - 1, weights, len(ids))
+    return Adjacency(offsets_of(np.bincount(owners, minlength=graph.n_nodes)), ids.copy(), weights)

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim.errors import ArgumentError
+from nodesim.errors import ArgumentError, TooLargeError
 from nodesim.graph.frozen import Graph
 from nodesim.kernels import selection
 from nodesim.kernels.arrays import NO_IDS, Adjacency, Floats, Ids, IntsOut, flags_at
@@ -25,6 +25,7 @@ RowScorer = Callable[[Ids], NDArray[np.float64]]
 Explainer = Callable[[Ids, Ids], list[pl.Series]]
 SearchKernel = Callable[[Rules, Rows, Ids, IntsOut], int]
 
+MOST_HOURS = 2
 BLOCK_SCORES = 2**18  # in the rows that a default search holds at a time
 
 
@@ -38,6 +39,8 @@ class Scorer:
     side: str | None = None  # of the sources, in a bipartite graph
     target_side: str | None = None
     other: Graph | None = None  # where the targets are, if not in `graph`
+
+    shares_rows = False  # whether pairs with one source cost little more than one of them
 
     def pair_scorer(self, drop_edge: bool) -> PairScorer:
         """Scores given pairs. `drop_edge` is set only if the measure `drops_edge`."""
@@ -57,6 +60,22 @@ class Scorer:
         return lambda sources: score(
             np.repeat(sources, len(targets)), np.tile(targets, len(sources))
         ).reshape(len(sources), -1)
+
+    def pair_chunks(self, sources: Ids, targets: Ids, runner: Runner) -> list[Any]:
+        """The rows of given pairs that each chunk takes, as slices or as arrays."""
+        return runner.spans(len(sources), self.pair_cost())
+
+    def set_scores(self, seeds: Ids) -> Floats | None:
+        """Each node's score against a set, if that is not the mean of those with its members."""
+        return None
+
+    def refuse_long(self, nanoseconds: float, runner: Runner) -> None:
+        hours = nanoseconds / runner.threads / 3.6e12
+        if self.measure.faster and hours > MOST_HOURS:
+            raise TooLargeError(
+                f"{self.measure.name} would take about {hours:,.0f} hours for this; "
+                f"{self.measure.faster}"
+            )
 
     def searcher(self, among: Ids | None, pruning: bool) -> "Searcher":
         return Searcher(self, among, pruning)
@@ -106,6 +125,8 @@ class Searcher:
     `among` limits the targets. `pruning` says whether a threshold will rise often enough to pay
     for an index.
     """
+
+    lanes = 1  # sources that cost no more than one, and so should share a chunk
 
     def __init__(self, scorer: Any, among: Ids | None, pruning: bool) -> None:
         self.scorer, self.among, self.pruning = scorer, among, pruning

@@ -16,7 +16,7 @@ from nodesim.graph.indexes import index
 from nodesim.kernels.arrays import Floats, Ids
 from nodesim.kernels.pair_ends import shrink_strengths
 from nodesim.kernels.sorted_lists import matvec
-from nodesim.scoring.measure import Measure
+from nodesim.scoring.measure import ALL_PAIRS_UP_TO, Measure
 from nodesim.scoring.pairs import edge_weights
 from nodesim.scoring.scorer import Explainer, PairScorer, Scorer, Searcher, SearchKernel
 
@@ -31,6 +31,7 @@ class RelativeEntropy(Measure):
     citation = "Zhang, Li, Deng and Mahadevan 2015"
     signed = dense = drops_edge = compares_graphs = True
     direction = "accepted"
+    evaluated_up_to = ALL_PAIRS_UP_TO
     most_pairs = 2_500_000_000  # 50,000 nodes
 
     def scorer_class(self) -> type[Scorer]:

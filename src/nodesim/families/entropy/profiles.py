@@ -19,12 +19,10 @@ from nodesim.kernels.arrays import (
     inverse,
     offsets_of,
     packed,
-    run_starts,
-    totals_by,
-    unpacked,
 )
 from nodesim.kernels.weights import weight_sums
 from nodesim.runtime import bulk
+from nodesim.scoring.patterns import undirected
 
 # Weight sums that are equal on paper differ in their last bits. Twins ignore 20 of the 52.
 NOISE_BITS = np.uint64(20)
@@ -68,7 +66,7 @@ class Profiled:
 
 @index
 def profiled(graph: Graph) -> Profiled:
-    lists = _undirected(graph)
+    lists = undirected(graph)
     strengths = weight_sums(lists)
     if graph.weighted or graph.directed:  # otherwise the node numbers are in this order already
         ranks = inverse(np.argsort(-strengths, kind="stable"))
@@ -90,22 +88,6 @@ def profiled(graph: Graph) -> Profiled:
     logs = values[: len(shares)] if 2 * len(shares) > len(values) else np.empty(len(shares))
     bulk.in_pieces(lambda piece: np.log(shares[piece], out=logs[piece]), len(shares))
     return Profiled(lists, strengths, group_of, Profiles(distinct, shares, logs))
-
-
-def _undirected(graph: Graph) -> Adjacency:
-    """The graph without direction, in the same numbers, with opposite weights added."""
-    if not graph.directed:
-        return graph.outgoing
-    both = (graph.outgoing, graph.incoming)
-    entries = np.concatenate([packed(lists.owners(), lists.ids) for lists in both])
-    order = np.argsort(entries, kind="stable")
-    starts = run_starts(entries[order])
-    owners, ids = unpacked(entries[order[starts]])
-    weights = NO_WEIGHTS
-    if graph.weighted:
-        weights = np.concatenate([lists.weights for lists in both])[order]
-        weights = totals_by(np.cumsum(starts) - 1, weights, len(ids))
-    return Adjacency(offsets_of(np.bincount(owners, minlength=graph.n_nodes)), ids.copy(), weights)
 
 
 def _group(offsets: Ints, words: NDArray) -> tuple[Ids, Ids]:

@@ -74,11 +74,12 @@ class OverlapScorer(Scorer):
         ).sum()
 
 
-_RAVASZ, _COSINE = "Ravasz et al. 2002", "a·b / (‖a‖ ‖b‖)"
+_COSINE = "a·b / (‖a‖ ‖b‖)"
 # fmt: off
 OVERLAP_MEASURES = (
     Overlap("common_neighbors", ("cn",), "c", "C = Σ min(a_z, b_z)", "Newman 2001"),
-    Overlap("sorensen", (), "2c / (d_u + d_v)", "2C / (s_u + s_v)", "Sørensen 1948", f.SORENSEN),
+    Overlap("sorensen", ("dice",), "2c / (d_u + d_v)", "2C / (s_u + s_v)",
+            "Sørensen 1948", f.SORENSEN),
     Overlap("salton", (), "2c / √(d_u d_v)", f"2 {_COSINE}", "Hamilton 2020", f.SALTON, "dot"),
     Overlap("jaccard", (), "c / (d_u + d_v − c)", "C / (s_u + s_v − C)", "Jaccard 1901", f.JACCARD),
     Overlap("resource_allocation", ("ra",), "Σ 1 / d_z", "Σ min(a_z, b_z) / s_z",
@@ -86,8 +87,9 @@ OVERLAP_MEASURES = (
     Overlap("adamic_adar", ("aa",), "Σ 1 / ln d_z", "Σ min(a_z, b_z) / ln d_z",
             "Adamic and Adar 2003", term="per_log_degree"),
     Overlap("cosine", (), "c / √(d_u d_v)", _COSINE, "Salton and McGill 1983", f.COSINE, "dot"),
-    Overlap("hub_promoted", (), "c / min(d_u, d_v)", "C / min(s_u, s_v)", _RAVASZ, f.OVER_MIN),
-    Overlap("hub_depressed", (), "c / max(d_u, d_v)", "C / max(s_u, s_v)",
+    Overlap("hub_promoted", ("hpi",), "c / min(d_u, d_v)", "C / min(s_u, s_v)",
+            "Ravasz et al. 2002", f.OVER_MIN),
+    Overlap("hub_depressed", ("hdi",), "c / max(d_u, d_v)", "C / max(s_u, s_v)",
             "Zhou, Lü and Zhang 2009", f.OVER_MAX),
     Overlap("leicht_holme_newman", ("lhn",), "c / (d_u d_v)", "C / (s_u s_v)",
             "Leicht, Holme and Newman 2006", f.OVER_PRODUCT),

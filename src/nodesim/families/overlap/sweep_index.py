@@ -5,19 +5,16 @@ import numpy as np
 from nodesim.families.overlap.formulas import SUM
 from nodesim.families.overlap.sweep import Sweep, fill_rows
 from nodesim.families.overlap.two_hops import Walk
-from nodesim.kernels.arrays import TINY, run_starts
+from nodesim.kernels.arrays import TINY, aligned_zeros, run_starts
 from nodesim.kernels.intrinsics import WIDE
 
 # Both were the fastest on the benchmark's graphs: of 32 to 512 bytes, and of 1.3 to 2.2.
 BYTES_A_PATH = 64  # of accumulator, that are passed in the time that one path takes
 BAND_RATIO = 1.6  # between the norms in one band and in the next
-LINE = 64  # bytes
 
 
 def new_accumulator(count: int, kind: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector lies across two."""
-    spare = np.zeros(_padded(count) + LINE, kind)
-    return spare[-spare.ctypes.data % LINE // kind.itemsize :]
+    return aligned_zeros(_padded(count), kind)
 
 
 def plain_sweep(count: int, kind: np.dtype) -> Sweep:

@@ -39,10 +39,10 @@ def scaled(graph: Graph, direction: str) -> Scaled:
     ends = []
     for lists in [first, last][: 1 + (last is not first)]:
         peaks = weights.peaks(lists)
-        divided = weights.scaled(lists, peaks, by_owner=True)
+        divided = weights.weights_over(lists, peaks, by_owner=True)
         ends.append((divided, peaks, weights.weight_sums(divided, 2)))
     (first, own, own_norms), (last, theirs, their_norms) = ends[0], ends[-1]
-    second = weights.scaled(second, theirs, by_owner=False)
+    second = weights.weights_over(second, theirs, by_owner=False)
     return Scaled((first, second, last), (own, theirs), (own_norms, their_norms))
 
 

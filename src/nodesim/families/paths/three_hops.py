@@ -25,7 +25,9 @@ class Paths(NamedTuple):
     outgoing: Adjacency
     incoming: Adjacency
     final: Adjacency  # y→v, for the targets that may be listed
-    factors: Floats  # 1 / √size
+    factors: Floats  # of each node as x or y
+    source_factors: Floats
+    target_factors: Floats
 
 
 class Scratch(NamedTuple):
@@ -49,7 +51,7 @@ def search(
             return i
         u = sources[i]
         begin(rules, rows, u)
-        middles = scratch.middles[: _two_hops(paths, scratch, u)]
+        middles = scratch.middles[: two_hops(paths, scratch, u)]
         count = np.uint64(0)
         for y in middles:
             reach = (scratch.greatest[y] + scratch.others[y]) * paths.factors[y]
@@ -59,14 +61,14 @@ def search(
                 count += np.uint64(accumulator[v] == 0)
                 accumulator[v] += reach * weight_at(final, entry)
         for v in scratch.touched[: signed(count)]:
-            score = accumulator[v]
+            score = accumulator[v] * paths.source_factors[u] * paths.target_factors[v]
             accumulator[v] = 0.0
             if v != u and beats(rows, score, v):
                 if scratch.firsts[v]:
-                    score = _last_hop(paths, scratch, v)
+                    score = last_hop(paths, scratch, u, v)
                 if beats(rows, score, v):
                     push(rules, rows, u, v, score)
-        _forget(paths, scratch, u, middles)
+        forget(paths, scratch, u, middles)
         counts[i] = end(rules, rows)
     return len(sources)
 
@@ -77,15 +79,15 @@ def score_pairs(paths: Paths, scratch: Scratch, sources: Ids, targets: Ids, out:
     i = 0
     while i < len(sources):
         u = sources[i]
-        middles = scratch.middles[: _two_hops(paths, scratch, u)]
+        middles = scratch.middles[: two_hops(paths, scratch, u)]
         while i < len(sources) and sources[i] == u:
-            out[i] = _last_hop(paths, scratch, targets[i]) if targets[i] != u else 0.0
+            out[i] = last_hop(paths, scratch, u, targets[i]) if targets[i] != u else 0.0
             i += 1
-        _forget(paths, scratch, u, middles)
+        forget(paths, scratch, u, middles)
 
 
 @helper
-def _two_hops(paths: Paths, scratch: Scratch, u: int) -> int:
+def two_hops(paths: Paths, scratch: Scratch, u: int) -> int:
     outgoing, count = paths.outgoing, 0
     for first in range(outgoing.offsets[u], outgoing.offsets[u + 1]):
         x = outgoing.ids[first]
@@ -103,7 +105,7 @@ def _two_hops(paths: Paths, scratch: Scratch, u: int) -> int:
 
 
 @helper
-def _last_hop(paths: Paths, scratch: Scratch, v: int) -> float:
+def last_hop(paths: Paths, scratch: Scratch, u: int, v: int) -> float:
     outgoing, incoming = paths.outgoing, paths.incoming
     back, stop = outgoing.offsets[v], outgoing.offsets[v + 1]
     total = 0.0
@@ -118,11 +120,11 @@ def _last_hop(paths: Paths, scratch: Scratch, v: int) -> float:
             if back < stop and outgoing.ids[back] == y:
                 greatest -= scratch.firsts[v] * weight_at(outgoing, back)
         total += (greatest + scratch.others[y]) * paths.factors[y] * weight_at(incoming, entry)
-    return total
+    return total * paths.source_factors[u] * paths.target_factors[v]
 
 
 @helper
-def _forget(paths: Paths, scratch: Scratch, u: int, middles: Ids) -> None:
+def forget(paths: Paths, scratch: Scratch, u: int, middles: Ids) -> None:
     for x in neighbours(paths.outgoing, u):
         scratch.firsts[x] = 0.0
     for y in middles:
@@ -156,4 +158,40 @@ def name_first_steps(
                 seen += 1
         counts[i] = seen
         for y in neighbours(lists, v):
+            reach[y] = 0.0
+
+
+@kernel
+def name_paths(
+    paths: Paths,
+    reach: FloatsOut,
+    sources: Ids,
+    targets: Ids,
+    counts: IdsOut,
+    firsts: IdsOut,
+    seconds: IdsOut,
+    parts: FloatsOut,
+) -> None:
+    """For each pair, the x and the y of the SHOWN paths that add most."""
+    outgoing, incoming = paths.outgoing, paths.incoming
+    for i in range(len(sources)):
+        u, v, seen = sources[i], targets[i], 0
+        for entry in range(incoming.offsets[v], incoming.offsets[v + 1]):
+            reach[incoming.ids[entry]] = (
+                weight_at(incoming, entry) * paths.factors[incoming.ids[entry]]
+            )
+        reach[u] = 0.0
+        for first in range(outgoing.offsets[u], outgoing.offsets[u + 1]):
+            x = outgoing.ids[first]
+            for entry in range(outgoing.offsets[x], outgoing.offsets[x + 1]):
+                part = reach[outgoing.ids[entry]] * weight_at(outgoing, entry)
+                if part and x != v:
+                    part *= weight_at(outgoing, first) * paths.factors[x]
+                    keep_greatest(firsts[i * SHOWN :], parts, seen, x, part)
+                    keep_greatest(
+                        seconds[i * SHOWN :], parts[SHOWN:], seen, outgoing.ids[entry], part
+                    )
+                    seen += 1
+        counts[i] = min(seen, SHOWN)
+        for y in neighbours(incoming, v):
             reach[y] = 0.0

@@ -1,0 +1,105 @@
+"""The rows that the learned measure is fitted to.
+
+A fold of the edges is hidden, and the features come from the rest, so no row sees its own edge.
+For a sample of sources, the rows are their hidden edges, some of their candidates, and a few random
+targets. Each row's offset, the logarithm of how much likelier it was to be drawn as a link than as
+no link, undoes that sampling. So one model is right both at the top of a list and far down it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nodesim.families.learned.features import Describer
+from nodesim.graph.assemble import with_edges
+from nodesim.graph.frozen import Graph
+from nodesim.kernels.arrays import Floats, Ids, flags_at, packed, unpacked
+from nodesim.runtime.bulk import usable_cores
+from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
+from nodesim.scoring.pairs import edge_weights
+
+FOLDS, ROUNDS = 10, 2
+POSITIVES = 16_000  # rows; with the others, about seven times as many
+PER_SOURCE = 12  # positives, so that no hub dominates
+NEAR, FAR = 4.0, 1.5  # candidates and random targets for each positive
+
+
+class Examples(NamedTuple):
+    rows: NDArray[np.float32]
+    labels: NDArray[np.bool_]
+    offsets: Floats
+
+
+def examples(graph: Graph, seed: int, runner: Runner) -> Examples:
+    arcs = len(graph.outgoing.ids) / (1 + graph.bipartite)
+    # Large graphs share the rows among a few folds, as each fold rebuilds the graph.
+    count = int(np.clip(math.ceil(POSITIVES * FOLDS / arcs), 1, FOLDS * ROUNDS))
+    task = _Fold(graph, graph.edge_positions(), seed, POSITIVES / count)
+    local = Runner(usable_cores(), runner.progress) if runner.client else runner
+    parts = local.map(task, list(range(count)), "Learning")
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class _Fold(Task[int, Examples]):
+    graph: Graph
+    edges: tuple[Ids, Ids, Floats | None]
+    seed: int
+    positives: float
+
+    def worker(self) -> Callable[[int], Examples]:
+        return self._examples
+
+    def _examples(self, number: int) -> Examples:
+        dealt = np.random.default_rng([self.seed, number // FOLDS]).permutation(self.graph.n_edges)
+        hidden = dealt % FOLDS == number % FOLDS
+        graph = with_edges(self.graph, self.edges, ~hidden)
+        starts, ends = (graph.ids()[end[hidden]] for end in self.edges[:2])
+        if not graph.directed and not graph.bipartite:
+            starts, ends = np.append(starts, ends), np.append(ends, starts)
+        return _sample(
+            graph, starts, ends, self.positives, np.random.default_rng([self.seed, number, 1])
+        )
+
+
+def _sample(graph: Graph, starts: Ids, ends: Ids, positives: float, random: Any) -> Examples:
+    sides = ("source", "target") if graph.bipartite else (None, None)
+    sources, targets = map(graph.ids, sides)
+    hidden = np.bincount(starts, minlength=graph.n_nodes)
+    # Rates go by degree and never by what is hidden, or they would give the labels away.
+    expected = (
+        (graph.outgoing.degrees() + 1) * len(starts) / (graph.outgoing.degrees()[sources] + 1).sum()
+    )
+    kept = np.minimum(1, PER_SOURCE / expected)
+    share = min(1, positives / (hidden * kept).sum())
+    sources = np.sort(sources[random.random(len(sources)) < share])
+    effort = np.sqrt(expected * kept)
+    effort *= (expected * kept)[sources].sum() / effort[sources].sum()
+
+    describer = Describer(graph)
+    counts, candidates = describer.shortlister(targets)(sources)
+    near = np.sort(packed(np.repeat(sources, counts), candidates))
+    near_rate = np.zeros(graph.n_nodes)
+    near_rate[sources] = np.minimum(1, NEAR * effort[sources] / np.maximum(counts, 1))
+    drawn = np.repeat(sources, random.poisson(FAR * effort[sources]))
+    far_rate = -np.expm1(-FAR * effort / len(targets))
+    far = np.unique(packed(drawn, random.choice(targets, len(drawn))))
+
+    links = packed(starts, ends)
+    others = np.append(
+        near[random.random(len(near)) < near_rate[unpacked(near)[0]]], far[~np.isin(far, near)]
+    )
+    found = links[
+        flags_at(sources, graph.n_nodes)[starts] & (random.random(len(links)) < kept[starts])
+    ]
+    keys = np.sort(np.append(found, others[~np.isin(others, links)]))
+    u, v = (end.copy() for end in unpacked(keys))
+    free = (u != v) & (edge_weights(graph.outgoing, u, v) == 0)
+    keys, u, v = keys[free], u[free], v[free]
+    rates = np.where(np.isin(keys, near), near_rate[u], far_rate[u])
+    return Examples(describer.features(u, v), np.isin(keys, found), np.log(kept[u] / rates))
