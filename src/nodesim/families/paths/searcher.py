@@ -12,6 +12,7 @@ from nodesim.families.paths.three_hops import Paths
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
 from nodesim.kernels.arrays import NO_FLAGS, Floats, Ids, IntsOut, aligned_zeros
+from nodesim.kernels.intrinsics import ROW_BYTES
 from nodesim.kernels.selection import Rows, Rules
 from nodesim.kernels.sorted_lists import matvec
 from nodesim.scoring.patterns import strengths
@@ -20,7 +21,9 @@ from nodesim.scoring.scorer import Searcher, SearchKernel
 LEAST_ENTRIES = 20_000  # below this, the screen is not worth compiling
 MOST_K = 100
 WIDEST_WEIGHTS = 1e4  # the ratio of weights within which single precision cannot underflow
-SWEEP_SHARE = 0.05  # of a sweep, that one lane costs in paths
+# What an entry of a sweep costs one lane, in paths: if the table fits in CACHED bytes, and if not.
+SWEEP_SHARE, MISS_PENALTY, CACHED = 0.06, 3, 2**23
+BATCHES = 16  # in a chunk, so that few sweeps have idle lanes
 
 
 class PathSearcher(Searcher):
@@ -30,8 +33,12 @@ class PathSearcher(Searcher):
         self.paths = paths._replace(final=self.to_targets(paths.final))
         entries, self.swept = len(graph.outgoing.ids), NO_FLAGS
         self.sweep_cost = SWEEP_SHARE * (entries / (1 + graph.bipartite) + 6 * graph.n_nodes)
+        self.sweep_cost *= MISS_PENALTY if ROW_BYTES * graph.n_nodes > CACHED else 1
         if pruning and entries >= LEAST_ENTRIES and _is_tame(paths):
-            self.swept = path_counts(graph)[1] > self.sweep_cost + 3 * path_counts(graph)[0]
+            two, three = path_counts(graph)
+            swept = three > self.sweep_cost + 3 * two
+            if swept.any():
+                self.swept, self.lanes = swept, BATCHES * SCREENED
 
     def cost(self, sources: Ids, k: int) -> Floats:
         two, three = (counts[sources] for counts in path_counts(self.scorer.graph))
@@ -93,4 +100,6 @@ def path_counts(graph: Graph) -> tuple[Floats, Floats]:
     """The steps of each node's first two hops, and about those of its third."""
     lists, everyone = graph.outgoing, np.arange(graph.n_nodes, dtype=np.uint32)
     two = matvec(lists, strengths(graph, "outgoing", weighted=False), everyone)
-    return two, np.minimum(matvec(lists, two, everyone), len(lists.ids)) + two
+    # Paths merge at y, the more so the more of the graph they cover.
+    cover = matvec(lists, two, everyone) / max(len(lists.ids), 1)
+    return two, len(lists.ids) * cover / (1 + 2 * cover) + two
