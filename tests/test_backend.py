@@ -89,13 +89,30 @@ def test_networkx_own_tests_pass_without_fallback(tmp_path):
         text=True,
         check=True,
     ).stdout
-    ours = re.findall(
-        r"Test(?:ResourceAllocation|Jaccard|AdamicAdar|Preferential)\w+::\S+ (\w+)",
-        out,
-    )
-    assert set(ours) == {"PASSED"}
+    assert set(re.findall(r"::Test\S+ (\w+)", out)) == {"PASSED"}
     if nx.__version__ == "3.6.1":
-        assert "50 passed, 47 xfailed" in out
+        assert "97 passed" in out
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        nx.cn_soundarajan_hopcroft,
+        nx.ra_index_soundarajan_hopcroft,
+        nx.within_inter_cluster,
+        nx.common_neighbor_centrality,
+    ],
+)
+def test_communities_and_closeness(function):
+    graph = nx.karate_club_graph()
+    graph.add_edge("a", "b")
+    nx.set_node_attributes(graph, {node: len(str(node)) for node in graph}, "community")
+    pairs = [(u, v) for u in graph for v in graph if u != v]
+    for _ in range(2):
+        assert outcome(function, graph, pairs, "nodesim") == outcome(
+            function, graph, pairs, "networkx"
+        )
+        graph.nodes[5].pop("community", None)
 
 
 def test_a_view_follows_its_graph():

@@ -51,6 +51,11 @@ def soon(condition):
         ),
         lambda **run: nodesim.predict(GRAPH, k=3, probability="calibrated", **run),
         lambda **run: nodesim.score(GRAPH, GRAPH.edges(), drop_edge=True, **run),
+        lambda **run: nodesim.predict(GRAPH, "learned", k=3, **run),
+        lambda **run: nodesim.score(GRAPH, GRAPH.edges()[:500], ["ppr", "katz", "cn"], **run),
+        lambda **run: nodesim.related(
+            GRAPH, ["n1"], lambda g, p: p["target"].str.len_chars(), **run
+        ),
         lambda **run: nodesim.evaluate(GRAPH, "ra,pa", repeats=2, **run),
     ],
 )

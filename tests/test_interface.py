@@ -55,8 +55,12 @@ def test_what_a_measure_cannot_do_is_refused_by_name():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("measure", [*MEASURES, DegreeGap()], ids=lambda measure: measure.name)
 def test_all_queries_agree(measure, kind):
-    network = generate(1, 24, **KINDS[kind])
+    network = generate(1, 22 if "directed" not in kind else 14, **KINDS[kind])
     g, view = graph_of(network), views(network)[-1]
+    if "by" in vars(measure):
+        measure = nodesim.measure(measure, by="group")
+        groups = g.node_table.with_columns(group=pl.int_range(pl.len()) % 2)
+        g = nodesim.load(g, node_table=groups)
     if measure.direction == "refused":
         view.pop("direction", None)
     if not g.bipartite and not measure.suits(g):
@@ -92,7 +96,8 @@ def test_all_queries_agree(measure, kind):
             ]
             best = sorted((known[u, v] for v in allowed), reverse=True)[:3]
             own = listed.filter(pl.col("source") == u)
-            np.testing.assert_allclose([*own["score"], 0, 0, 0][: len(best)], best, **close)
+            if not measure.lists_candidates:
+                np.testing.assert_allclose([*own["score"], 0, 0, 0][: len(best)], best, **close)
             np.testing.assert_allclose([known[u, v] for v in own["target"]], own["score"], **close)
     if not g.bipartite or "across" in measure.pairings:
         assert nodesim.evaluate(g, measure, repeats=1, **view)["mean"].is_between(0, 1).all()

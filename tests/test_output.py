@@ -170,6 +170,6 @@ def test_wrong_arrays_with_right_checksums_never_reach_a_kernel(tmp_path, name, 
 
 
 def test_a_newer_version_is_refused(tmp_path):
-    container.write_archive(tmp_path / "g.nodesim", {"version": 2}, {})
+    container.write_archive(tmp_path / "g.nodesim", {"version": 3}, {})
     with pytest.raises(InputError, match=r"version 2.*upgrade"):
         nodesim.load(tmp_path / "g.nodesim")

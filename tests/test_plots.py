@@ -63,8 +63,13 @@ def test_calibration_counts_the_hidden_links():
 def test_a_large_network_is_drawn_in_part(monkeypatch):
     monkeypatch.setattr("nodesim.plot.drawing.MOST_NODES", 50)
     g = nodesim.load(nx.barabasi_albert_graph(3000, 2, seed=0), bipartite=None)
-    for figure in (plot.roles(g), plot.similarity(g, 7)):
-        assert "(50 of 3,000 nodes)" in figure.axes[0].get_title()
+    monkeypatch.setattr("nodesim.plot.networks.MOST_NODES", 50)
+    assert "(50 of 3,000 nodes)" in plot.roles(g).axes[0].get_title()
+    axes = plot.similarity(g, 7).axes[0]
+    assert sum(len(dots.get_offsets()) for dots in axes.collections[1:]) <= 31
+    assert {*nodesim.similar(g, nodes=[7])["target"].cast(str)} <= {
+        it.get_text() for it in axes.texts
+    }
     assert "of 3,000 nodes" in plot.heatmap(g).axes[0].get_title()
 
 
@@ -73,3 +78,18 @@ def test_bipartite_pictures():
     assert plot.heatmap(g, "l3").axes[0].images[0].get_array().shape == (3, 2)
     assert len(plot.roles(g, classes=2).legends[0].get_texts()) == 2
     assert len(plot.similarity(g, 1, side="target").axes[0].collections[2].get_array()) == 1
+
+
+def test_results_by_names_and_groups(examples):
+    g = nodesim.load(examples / "messages.csv", node_table=examples / "staff.csv")
+    style = {"label": "Name", "color": "Department"}
+    figure = plot.suggestions(g, nodesim.predict(g, top=8), **style)
+    assert len(figure.axes[0].collections[1].get_segments()) == 8
+    for drawn in (figure, plot.related(g, [101, 102], **style)):
+        legend = [text.get_text().strip() for text in drawn.legends[0].get_texts()]
+        assert [it for it in legend if it in g.node_table["Department"]] == [
+            "Research",
+            "Sales",
+            "Support",
+        ]
+        assert all(text.get_text() in g.node_table["Name"] for text in drawn.axes[0].texts)

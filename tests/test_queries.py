@@ -165,12 +165,13 @@ def test_calibration_on_planted_groups(kind, selection):
 
 
 @pytest.mark.parametrize("selection", [{"k": 5}, {"top": 6000}])
-def test_calibration_holds_in_each_band(selection):
+@pytest.mark.parametrize("measure", ["jaccard", "learned"])
+def test_calibration_holds_in_each_band(selection, measure):
     """Groups of every density give suggestions of every quality."""
     groups = [nx.gnp_random_graph(14, (n % 10 + 1) / 10, seed=n) for n in range(300)]
     train, hidden = nodesim.split(nx.disjoint_union_all(groups))
     hidden = pl.concat([hidden, hidden.select(source="target", target="source")])
-    rows = nodesim.predict(train, "jaccard", probability="calibrated", **selection)
+    rows = nodesim.predict(train, measure, probability="calibrated", **selection)
     rows = rows.join(hidden.with_columns(hit=1), on=["source", "target"], how="left").fill_null(0)
     bands = rows.group_by((pl.col("probability") * 5).floor().alias("band"))
     bands = bands.agg(pl.mean("probability", "hit"), pl.len()).filter(pl.col("len") > 100)

@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from nodesim.families.registry import measure
     from nodesim.graph.frozen import Graph
     from nodesim.graph.report import Report
+    from nodesim.handover.export import export
     from nodesim.io.load import load
     from nodesim.queries.catalogue import measures
     from nodesim.queries.learning import learn, pair_features
     from nodesim.queries.matrix import matrix
     from nodesim.queries.related import related
-    from nodesim.queries.roles import profiles, roles
+    from nodesim.queries.roles import node_features, profiles, roles
     from nodesim.queries.tables import predict, score, similar
 
 __version__ = "0.1.0"
@@ -46,11 +47,13 @@ __all__ = [
     "TooLargeError",
     "UnknownNodeError",
     "evaluate",
+    "export",
     "learn",
     "load",
     "matrix",
     "measure",
     "measures",
+    "node_features",
     "pair_features",
     "plot",
     "predict",
@@ -67,6 +70,7 @@ _HOMES = {
     "Graph": "graph.frozen",
     "Report": "graph.report",
     "evaluate": "evaluation.evaluate",
+    "export": "handover.export",
     "learn": "queries.learning",
     "pair_features": "queries.learning",
     "load": "io.load",
@@ -75,6 +79,7 @@ _HOMES = {
     "related": "queries.related",
     "measures": "queries.catalogue",
     "predict": "queries.tables",
+    "node_features": "queries.roles",
     "profiles": "queries.roles",
     "roles": "queries.roles",
     "score": "queries.tables",

@@ -37,7 +37,7 @@ def simrank_similarity(
             f"simrank did not converge after {max_iterations} iterations."
         )
     asked = nodes if source is None else [source]
-    places = np.arange(len(nodes)) if source is None else np.array([nodes.index(source)])
+    places: Any = np.arange(len(nodes)) if source is None else np.array([nodes.index(source)])
     rows = [dict(zip(nodes, row.tolist(), strict=False)) for row in as_rows(blocks, places)]
     if source is None:
         return dict(zip(asked, rows, strict=True))

@@ -1,9 +1,9 @@
 """NetworkX's link-prediction functions, run by nodesim: `backend="nodesim"`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sized
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sized
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from nodesim.backend.all_pairs import simrank_similarity
-from nodesim.backend.info import FUNCTIONS
+from nodesim.backend.info import BY_COMMUNITY, FUNCTIONS
+from nodesim.families.community import Ccpa
 from nodesim.families.registry import find_measure
 from nodesim.graph.assemble import assemble
 from nodesim.graph.frozen import Graph
@@ -70,16 +71,17 @@ class Converted:
     def is_multigraph(self) -> bool:
         return self.original.is_multigraph()
 
-    def scored(self, measure: str, pairs: list[Any]) -> Scored:
+    def scored(self, measure: Any, graph: Graph, pairs: list[Any]) -> Scored:
         sources, targets = [u for u, _ in pairs], [v for _, v in pairs]
         try:
             starts, ends = self._numbers(sources), self._numbers(targets)
         except (KeyError, TypeError):
             node = next(node for node in chain.from_iterable(pairs) if node not in self.original)
             raise nx.NodeNotFound(f"Node {node} not in G.") from None
-        scorer = bind("score", self.graph, find_measure(measure))
+        scorer = bind("score", graph, find_measure(measure))
         scores = score_all(scorer, starts, ends, Runner.of(None, False))
-        values = scores.astype(np.int64) if measure == "pa" else scores
+        whole = scorer.measure.name in ("preferential_attachment", "cn_community")
+        values = scores.astype(np.int64) if whole else scores
         rows = zip(sources, targets, values.data, strict=True)
         if measure == "aa" and (row := self._first_zero_division(starts, ends)) is not None:
             return chain(islice(rows, row), ((u, v, 1 / math.log(1)) for u, v in pairs[row:]))
@@ -98,26 +100,75 @@ class Converted:
         return int(failing[0]) if len(failing) else None
 
 
-def _predictor(measure: str) -> Callable[..., Scored]:
-    def predict(G: Converted, ebunch: Iterable[Any] | None = None) -> Scored:
-        G = G.current()
-        if ebunch is not None:
-            return G.scored(measure, ebunch if isinstance(ebunch, list) else list(ebunch))
-        unlinked = nx.non_edges(G.original)
-        batches = iter(lambda: list(islice(unlinked, BATCH)), [])
-        return chain.from_iterable(G.scored(measure, batch) for batch in batches)
+def _scored(
+    G: Converted, ebunch: Any, measure: Any, communities: pl.Series | None = None
+) -> Scored:
+    graph = G.graph if communities is None else replace(G.graph, attributes=communities.to_frame())
+    if ebunch is not None:
+        return G.scored(measure, graph, ebunch if isinstance(ebunch, list) else list(ebunch))
+    unlinked = nx.non_edges(G.original)
+    batches = iter(lambda: list(islice(unlinked, BATCH)), [])
+    return chain.from_iterable(G.scored(measure, graph, batch) for batch in batches)
 
-    return predict
+
+def _predictor(measure: str) -> Callable[..., Scored]:
+    return lambda G, ebunch=None: _scored(G.current(), ebunch, measure)
+
+
+def _by_community(
+    name: str, G: Converted, ebunch: Any = None, community: Any = "community", **parameters: Any
+) -> Scored:
+    """NetworkX misses a node's community only when it comes to a pair that needs it."""
+    G, codes, nodes = G.current(), dict[Any, int](), G.original.nodes
+    lacking = {node for node in nodes if community not in nodes[node]}
+    column = [codes.setdefault(it, len(codes)) for _, it in nodes(data=community, default=object())]
+    chosen = find_measure(name).with_parameters({"by": "community", **parameters})
+    rows = _scored(G, ebunch, chosen, pl.Series("community", column, pl.Int64))
+
+    def checked(row: tuple[Any, Any, float]) -> tuple[Any, Any, float]:
+        u, v, _ = row
+        together = column[G.place[u]] == column[G.place[v]]
+        for node in (u, v, *(nx.common_neighbors(G.original, u, v) if together else ())):
+            if node in lacking:
+                raise nx.NetworkXAlgorithmError(
+                    f"No community information available for Node {node}"
+                )
+        return row
+
+    return map(checked, rows) if lacking else rows
+
+
+def within_inter_cluster(
+    G: Converted, ebunch: Any = None, delta: float = 0.001, community: Any = "community"
+) -> Scored:
+    if delta <= 0:
+        raise nx.NetworkXAlgorithmError("Delta must be greater than zero")
+    return _by_community("within_inter_cluster", G, ebunch, community, delta=delta)
+
+
+def common_neighbor_centrality(G: Converted, ebunch: Any = None, alpha: float = 0.8) -> Scored:
+    def checked(row: tuple[Any, Any, float]) -> tuple[Any, Any, float]:
+        if row[0] == row[1]:
+            raise nx.NetworkXAlgorithmError("Self loops are not supported")
+        return row
+
+    return map(checked, _scored(G.current(), ebunch, Ccpa(alpha)))
 
 
 class Backend:
+    within_inter_cluster = staticmethod(within_inter_cluster)
+    common_neighbor_centrality = staticmethod(common_neighbor_centrality)
     simrank_similarity = staticmethod(simrank_similarity)
 
     @staticmethod
     def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
         given = dict(zip(("G", "ebunch"), args, strict=False)) | kwargs
         graph, pairs = given["G"], given.get("ebunch")
-        if isinstance(pairs, Sized) and len(pairs) < max(FEW_PAIRS, len(graph) // 4):
+        if (
+            name != "simrank_similarity"
+            and isinstance(pairs, Sized)
+            and len(pairs) < max(FEW_PAIRS, len(graph) // 4)
+        ):
             return "NetworkX scores so few pairs before the graph could be converted"
         return True
 
@@ -132,3 +183,5 @@ class Backend:
 
 for _name, _measure in FUNCTIONS.items():
     setattr(Backend, _name, staticmethod(_predictor(_measure)))
+for _name, _measure in BY_COMMUNITY.items():
+    setattr(Backend, _name, staticmethod(partial(_by_community, _measure)))

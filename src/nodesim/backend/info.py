@@ -6,6 +6,11 @@ FUNCTIONS = {
     "preferential_attachment": "pa",
     "resource_allocation_index": "ra",
 }
+BY_COMMUNITY = {
+    "cn_soundarajan_hopcroft": "cn_community",
+    "ra_index_soundarajan_hopcroft": "ra_community",
+}
+OTHERS = ("within_inter_cluster", "common_neighbor_centrality", "simrank_similarity")
 
 
 def describe() -> dict[str, object]:
@@ -14,5 +19,5 @@ def describe() -> dict[str, object]:
         "project": "nodesim",
         "package": "nodesim",
         "short_summary": "Exact, compiled node similarity and link prediction.",
-        "functions": {name: {} for name in (*FUNCTIONS, "simrank_similarity")},
+        "functions": {name: {} for name in (*FUNCTIONS, *BY_COMMUNITY, *OTHERS)},
     }

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import signal
 import sys
 import threading
@@ -18,7 +17,9 @@ def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
     from nodesim.cli.app import app
 
-    typed[:] = [re.sub(r"^--[\w-]+=", "", argument) for argument in arguments]
+    typed[:] = [
+        word for it in arguments for word in (it.split("=", 1) if it.startswith("--") else [it])
+    ]
     try:
         status = app(arguments or ["--help"], prog_name="nodesim", standalone_mode=False)
         sys.stdout.flush()

@@ -40,6 +40,7 @@ for command in (
     pair_commands.matrix,
     node_commands.profiles,
     node_commands.roles,
+    node_commands.features,
     split_commands.evaluate,
     split_commands.split,
     graph_commands.convert,

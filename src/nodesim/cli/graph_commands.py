@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import nodesim
 from nodesim.cli import options as o
-from nodesim.cli.session import Session
+from nodesim.cli.session import Session, is_network
 from nodesim.errors import ArgumentError
 
 
@@ -14,10 +14,16 @@ def convert(
     run: Session,
     destination: Annotated[str | None, Argument(metavar="OUTPUT", help="Or give -o.")] = None,
     output: Annotated[
-        str | None, Option("-o", "--output", metavar="FILE", help="A .nodesim file, or a table.")
+        str | None,
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="A .nodesim, .graphml, .gexf or .html file, or a table.",
+        ),
     ] = None,
 ) -> None:
-    """Store a graph so that it opens at once, or write its clean edge table."""
+    """Store a graph so that it opens at once, or write it in another format."""
     if output and destination:
         raise ArgumentError("name one file to write")
     write_graph(run, run.graph, output or destination)
@@ -33,6 +39,8 @@ def write_graph(run: Session, graph: "nodesim.Graph", output: str | None) -> Non
         run.flush()
         return
     run.check(output)
+    if output is not None and is_network(output):
+        return run.export(None, output)
     edges = graph.edges()
     if graph.bipartite or not (graph.outgoing.degrees() + graph.incoming.degrees()).all():
         run.say("a table holds neither sides nor nodes without edges; a .nodesim file does")

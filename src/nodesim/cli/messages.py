@@ -12,7 +12,8 @@ SPECIAL = {
 }
 NAMES = "directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet|encoding"
 NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among|test|negatives|source|target|sep"
-NAMES += "|missing|seed|classes|holdout|repeats|connected|measures"
+NAMES += "|missing|seed|classes|holdout|repeats|connected|measures|by|time|time_format|where"
+NAMES += "|node_table|node_key"
 QUOTED = r"(?<!\w)'(?:[^'\\]|\\.)*'"
 ARGUMENT = rf'(?<![^ (])({NAMES})=("[^"]*"|\w*)'
 

@@ -1,5 +1,6 @@
 """The commands that list nodes."""
 
+import sys
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -8,15 +9,25 @@ import nodesim
 from nodesim.cli import options as o
 from nodesim.cli.session import Session
 from nodesim.errors import ArgumentError
+from nodesim.runtime.text import printable
 
 
 def related(
     run: Session,
     listed: Annotated[str | None, Argument(metavar="SEEDS", help="Or give --seeds.")] = None,
     seeds: Annotated[list[str] | None, Option(metavar="FILE|A,B", help="The set of nodes.")] = None,
+    seeds_where: Annotated[
+        str | None, Option(metavar="SQL", help="Or those that meet this.")
+    ] = None,
     measure: o.Measure = "pagerank",
     k: Annotated[int, Option("-k", "--k", help="How many nodes to list.")] = 20,
     among: o.Among = None,
+    among_where: o.AmongWhere = None,
+    min_degree: o.MinDegree = None,
+    show: o.Show = None,
+    plot: o.Plot = None,
+    label: o.Label = None,
+    color: o.Color = None,
     unknown: o.Unknown = "error",
     direction: o.Direction = None,
     side: o.Side = None,
@@ -24,45 +35,84 @@ def related(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank the other nodes against a set of nodes."""
-    run.check(output)
-    graph, members = run.graph, run.listed([*filter(None, [listed]), *(seeds or [])])
-    asked: dict[str, Any] = {"k": k, "among": run.listed(among), "unknown": unknown}
-    asked |= {"direction": direction, "side": side}
+    from nodesim.families.registry import find_measure
+    from nodesim.scoring.binding import bind
+
+    run.check(output, plot, label=label, color=color)
+    graph, chosen = run.graph, find_measure(run.measure(measure))
+    members = run.listed([*filter(None, [listed]), *(seeds or [])], None, seeds_where)
+    asked: dict[str, Any] = {"k": k, "among": run.listed(among, None, among_where)}
+    asked |= {"min_degree": min_degree, "unknown": unknown, "direction": direction, "side": side}
     with run.cluster(scheduler) as where:
-        table = nodesim.related(graph, members, run.measure(measure), **asked, **where)
-    run.emit(table, output)
+        table = nodesim.related(graph, members, chosen, show=show, **asked, **where)
+    run.emit(table, output, bind("matrix", graph, chosen, direction, side))
+    if plot:
+        nodesim.plot.related(graph, members, chosen, label=label, color=color, path=plot, **asked)
+
+
+def features(
+    run: Session,
+    pairs: Annotated[str | None, Argument(metavar="[PAIRS]", help="A table of pairs.")] = None,
+    side: o.Side = None,
+    output: o.Output = None,
+) -> None:
+    """Describe each node, or the given pairs, by numbers for a model of your own."""
+    source = pairs and run.pairs(pairs)
+    run.check(output)
+    if source:
+        run.emit(nodesim.pair_features(run.graph, source, side=side, **run.running), output)
+    elif side:
+        raise ArgumentError("--side applies only to pairs")
+    else:
+        run.emit(nodesim.node_features(run.graph, **run.running), output)
 
 
 def profiles(
     run: Session,
     node: o.Node = None,
     nodes: o.Nodes = None,
+    nodes_where: o.NodesWhere = None,
+    show: o.Show = None,
+    label: o.Label = None,
     unknown: o.Unknown = "error",
     side: o.Side = None,
     output: o.Output = None,
     plot: o.Plot = None,
 ) -> None:
     """List the profiles that relative entropy compares."""
-    run.check(output, plot)
-    graph, chosen = run.graph, run.listed(nodes, node)
-    if plot and len(chosen or []) != 1:
+    run.check(output, plot, label=label)
+    graph, chosen = run.graph, run.listed(nodes, node, nodes_where)
+    if plot and (nodes_where or len(chosen or []) != 1):
         raise ArgumentError("--plot draws the local network of one --node")
-    run.emit(nodesim.profiles(graph, chosen, unknown=unknown, side=side, **run.running), output)
+    run.emit(
+        nodesim.profiles(graph, chosen, unknown=unknown, show=show, side=side, **run.running),
+        output,
+    )
     if plot and chosen:
-        nodesim.plot.local_network(graph, chosen[0], side=side, path=plot)
+        nodesim.plot.local_network(graph, chosen[0], label=label, side=side, path=plot)
 
 
 def roles(
     run: Session,
     classes: Annotated[int | None, Option(help="Group the nodes into this many roles.")] = None,
+    measure: Annotated[
+        str, Option("-m", "--measure", metavar="relative_entropy|structure")
+    ] = "relative_entropy",
     seed: o.Seed = 0,
+    show: o.Show = None,
+    label: o.Label = None,
     side: o.Side = None,
     output: o.Output = None,
     plot: o.Plot = None,
 ) -> None:
-    """Rank nodes from the most typical to the most marginal."""
-    run.check(output, plot)
-    table = nodesim.roles(run.graph, classes=classes, seed=seed, side=side, **run.running)
+    """Rank nodes from the most typical to the least, or group them into roles."""
+    from nodesim.queries.roles import role_summary
+
+    run.check(output, plot, label=label)
+    asked: dict[str, Any] = {"classes": classes, "measure": measure, "seed": seed, "side": side}
+    table = nodesim.roles(run.graph, show=show, **asked, **run.running)
+    if classes and output is None and sys.stdout.isatty():
+        print(*map(printable, role_summary(run.graph, table)), "", sep="\n")
     run.emit(table, output)
     if plot:
-        nodesim.plot.roles(run.graph, table, path=plot)
+        nodesim.plot.roles(run.graph, table, label=label, path=plot)

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand
@@ -34,72 +34,112 @@ class GroupedCommand(TyperCommand):
                     formatter.write_dl(records)
 
 
-def option(kind: Any, help: str, *names: str, metavar: str | None = None, group: str = OWN) -> Any:
-    return Annotated[kind, Option(*names, help=help, metavar=metavar, rich_help_panel=group)]
+def option(help: str, *names: str, metavar: str | None = None, group: str = OWN) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel=group)
 
 
 _which, _result, _kind, _file, _running = (functools.partial(option, group=it) for it in GROUPS[1:])
 _LIST = "FILE|A,B"
-if TYPE_CHECKING:  # mypy takes no call for a type
-    Output = Plot = Measure = Measures = K = Top = MinScore = Node = Nodes = Among = Any
-    Unknown = Explain = Direction = Side = Holdout = Seed = Connected = Scheduler = Any
-else:
-    Output = _result(
-        str | None, "Write a file, in the format of its suffix.", "-o", "--output", metavar="FILE"
-    )
-    Plot = _result(Path | None, "Also draw a .png, .svg or .pdf file.", metavar="FILE")
-    Explain = _result(bool, "Name what makes up each score.", "--explain")
-    Measure = option(
-        str | None,
+Output = Annotated[
+    str | None,
+    _result("Write a file, in the format of its suffix.", "-o", "--output", metavar="FILE"),
+]
+Plot = Annotated[Path | None, _result("Also draw a .png, .svg or .pdf file.", metavar="FILE")]
+Explain = Annotated[bool, _result("Name what makes up each score.", "--explain")]
+Show = Annotated[
+    str | None, _result("Add these columns of the node table, or degree or linked.", metavar="A,B")
+]
+Label = Annotated[
+    str | None, _result("Name the nodes in a picture or a page by this.", metavar="COLUMN")
+]
+Color = Annotated[str | None, _result("Colour the nodes in a picture by this.", metavar="COLUMN")]
+NodesWhere = Annotated[
+    str | None, _which("Only the nodes whose attributes meet this.", metavar="SQL")
+]
+AmongWhere = Annotated[
+    str | None, _which("Only the targets whose attributes meet this.", metavar="SQL")
+]
+MinDegree = Annotated[int | None, _which("Leave out nodes with fewer edges.")]
+By = Annotated[str, option("Hide random edges, or the newest.", metavar="random|time")]
+Measure = Annotated[
+    str | None,
+    option(
         "A name, as in jaccard or katz:beta=0.01, or my.py:name for your own function.",
         "-m",
         "--measure",
         metavar="NAME",
-    )
-    Measures = option(
-        list[str] | None,
-        "Measures, joined by commas.",
-        "-m",
-        "--measure",
-        "--measures",
-        metavar="NAMES",
-    )
-    K = _which(int | None, "Results for each node; 10 if nothing else is given.", "-k", "--k")
-    Top = _which(int | None, "The best pairs overall, in place of -k.")
-    MinScore = _which(float | None, "The lowest score to list.")
-    Node = _which(list[str] | None, "Only this node; may be repeated.", "--node", metavar="LABEL")
-    Nodes = _which(list[str] | None, "Only the nodes in this list.", metavar=_LIST)
-    Among = _which(list[str] | None, "Only the targets in this list.", metavar=_LIST)
-    Unknown = _which(str, "For listed nodes that the graph lacks.", metavar="error|skip")
-    Direction = _which(str | None, "For a directed graph.", metavar="out|in|path")
-    Side = _which(str | None, "For a bipartite graph.", metavar="source|target")
-    Holdout = option(float, "The share of the edges to hide.")
-    Seed = option(int, "Of the random choices.")
-    Connected = option(bool, "Keep each component in one piece.", "--connected")
-    Scheduler = _running(str | None, "Run on this Dask cluster.", metavar="ADDRESS")
+    ),
+]
+Measures = Annotated[
+    list[str] | None,
+    option("Measures, joined by commas.", "-m", "--measure", "--measures", metavar="NAMES"),
+]
+K = Annotated[
+    int | None, _which("Results for each node; 10 if nothing else is given.", "-k", "--k")
+]
+Top = Annotated[int | None, _which("The best pairs overall, in place of -k.")]
+MinScore = Annotated[float | None, _which("The lowest score to list.")]
+Node = Annotated[
+    list[str] | None, _which("Only this node; may be repeated.", "--node", metavar="LABEL")
+]
+Nodes = Annotated[list[str] | None, _which("Only the nodes in this list.", metavar=_LIST)]
+Among = Annotated[list[str] | None, _which("Only the targets in this list.", metavar=_LIST)]
+Unknown = Annotated[str, _which("For listed nodes that the graph lacks.", metavar="error|skip")]
+Direction = Annotated[str | None, _which("For a directed graph.", metavar="out|in|path")]
+Side = Annotated[str | None, _which("For a bipartite graph.", metavar="source|target")]
+Holdout = Annotated[float, option("The share of the edges to hide.")]
+Seed = Annotated[int, option("Of the random choices.")]
+Connected = Annotated[bool, option("Keep each component in one piece.", "--connected")]
+Scheduler = Annotated[str | None, _running("Run on this Dask cluster.", metavar="ADDRESS")]
 
 GRAPH = Annotated[str, Argument(metavar="GRAPH", help="A network in any format, or - for stdin.")]
 SESSION_OPTIONS = {
-    "weight": _kind(str | None, "Use the weights in this column.", metavar="COLUMN"),
-    "weighted": _kind(bool | None, "Use the format's own weights.", "--weighted/--unweighted"),
-    "duplicates": _kind(str | None, "For repeats of an edge.", metavar="sum|max|mean"),
-    "directed": _kind(bool | None, "Override the direction.", "--directed/--undirected"),
-    "bipartite": _kind(bool | None, "Sources and targets are different nodes."),
-    "add_nodes": _kind(list[str] | None, "Add the nodes in this list.", metavar=_LIST),
-    "source": _file(str | None, "The source column: a name, or a place from 0.", metavar="COLUMN"),
-    "target": _file(str | None, "The target column.", metavar="COLUMN"),
-    "format": _file(str | None, "The file's format.", metavar="NAME"),
-    "sep": _file(str | None, "What separates cells: any text, tab or space.", metavar="TEXT"),
-    "header": _file(bool | None, "Whether the first row is a header."),
-    "skip_rows": _file(int | None, "Lines to skip at the top."),
-    "comments": _file(str | None, "The marks that start a comment line.", metavar="CHARS"),
-    "decimal": _file(str | None, "The decimal mark.", metavar=".|,"),
-    "encoding": _file(str | None, "The text encoding.", metavar="NAME"),
-    "sheet": _file(str | None, "The workbook's sheet, or the matrix's name.", metavar="NAME"),
-    "names": _file(bool | None, "Label nodes by the file's names, or its ids.", "--names/--ids"),
-    "threads": _running(int | None, "Threads to use; by default all cores."),
-    "progress": _running(bool | None, "A bar for long work; by default in a terminal."),
-    "quiet": _running(bool | None, "Print no report of the loading.", "-q", "--quiet"),
+    "weight": Annotated[str | None, _kind("Use the weights in this column.", metavar="COLUMN")],
+    "weighted": Annotated[
+        bool | None, _kind("Use the format's own weights.", "--weighted/--unweighted")
+    ],
+    "duplicates": Annotated[
+        str | None, _kind("For repeats of an edge.", metavar="sum|max|mean|count")
+    ],
+    "where": Annotated[str | None, _kind("Keep only the rows that meet this.", metavar="SQL")],
+    "time": Annotated[str | None, _kind("The column of times.", metavar="COLUMN")],
+    "node_table": Annotated[
+        list[str] | None,
+        _kind("The nodes' attributes; source=FILE for one side's.", metavar="FILE"),
+    ],
+    "node_key": Annotated[
+        str | None, _file("The node table's column of labels.", metavar="COLUMN")
+    ],
+    "time_format": Annotated[
+        str | None, _file("The form of dates, such as %d/%m/%Y.", metavar="FORMAT")
+    ],
+    "directed": Annotated[bool | None, _kind("Override the direction.", "--directed/--undirected")],
+    "bipartite": Annotated[bool | None, _kind("Sources and targets are different nodes.")],
+    "add_nodes": Annotated[list[str] | None, _kind("Add the nodes in this list.", metavar=_LIST)],
+    "source": Annotated[
+        str | None, _file("The source column: a name, or a place from 0.", metavar="COLUMN")
+    ],
+    "target": Annotated[str | None, _file("The target column.", metavar="COLUMN")],
+    "format": Annotated[str | None, _file("The file's format.", metavar="NAME")],
+    "sep": Annotated[
+        str | None, _file("What separates cells: any text, tab or space.", metavar="TEXT")
+    ],
+    "header": Annotated[bool | None, _file("Whether the first row is a header.")],
+    "skip_rows": Annotated[int | None, _file("Lines to skip at the top.")],
+    "comments": Annotated[
+        str | None, _file("The marks that start a comment line.", metavar="CHARS")
+    ],
+    "decimal": Annotated[str | None, _file("The decimal mark.", metavar=".|,")],
+    "encoding": Annotated[str | None, _file("The text encoding.", metavar="NAME")],
+    "sheet": Annotated[
+        str | None, _file("The workbook's sheet, or the matrix's name.", metavar="NAME")
+    ],
+    "names": Annotated[
+        bool | None, _file("Label nodes by the file's names, or its ids.", "--names/--ids")
+    ],
+    "threads": Annotated[int | None, _running("Threads to use; by default all cores.")],
+    "progress": Annotated[bool | None, _running("A bar for long work; by default in a terminal.")],
+    "quiet": Annotated[bool | None, _running("Print no report of the loading.", "-q", "--quiet")],
 }
 
 

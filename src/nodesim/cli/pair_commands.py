@@ -19,43 +19,36 @@ def similar(
     node: o.Node = None,
     nodes: o.Nodes = None,
     among: o.Among = None,
+    nodes_where: o.NodesWhere = None,
+    among_where: o.AmongWhere = None,
+    min_degree: o.MinDegree = None,
     unknown: o.Unknown = "error",
     explain: o.Explain = False,
+    show: o.Show = None,
     other: Annotated[str | None, Option(metavar="GRAPH", help="Find counterparts here.")] = None,
     direction: o.Direction = None,
     side: o.Side = None,
     output: o.Output = None,
     plot: o.Plot = None,
+    label: o.Label = None,
+    color: o.Color = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """List the most similar nodes, linked or not."""
-    run.check(output, plot)
-    graph, measure, sources = run.graph, run.measure(measure), run.listed(nodes, node)
-    if plot and (other or len(sources or []) != 1):
-        raise ArgumentError("--plot colours one network by its similarity to one --node")
-    selection: dict[str, Any] = {
-        "k": k,
-        "top": top,
-        "min_score": min_score,
-        "among": run.listed(among),
-        "unknown": unknown,
-    }
-    view: dict[str, Any] = {"direction": direction, "side": side}
+    run.check(output, plot, label=label, color=color)
+    graph, measure, sources = run.graph, run.measure(measure), run.listed(nodes, node, nodes_where)
+    if plot and (other or nodes_where or len(sources or []) != 1):
+        raise ArgumentError("--plot draws the nodes of one network that are like one --node")
+    asked: dict[str, Any] = {"k": k, "top": top, "min_score": min_score, "min_degree": min_degree}
+    asked |= {"among": run.listed(among, None, among_where), "unknown": unknown}
+    asked |= {"direction": direction, "side": side}
     with run.cluster(scheduler) as where:
-        second = other and run.load(other)
-        rows = nodesim.stream.similar(
-            graph,
-            measure,
-            nodes=sources,
-            explain=explain,
-            other=second,
-            **selection,
-            **view,
-            **where,
+        where = where | {"explain": explain, "show": show, "other": other and run.load(other)}
+        run.emit(nodesim.stream.similar(graph, measure, nodes=sources, **asked, **where), output)
+    if plot:
+        nodesim.plot.similarity(
+            graph, sources[0], measure, label=label, color=color, path=plot, **asked
         )
-        run.emit(rows, output)
-    if plot and sources:
-        nodesim.plot.similarity(graph, sources[0], measure, path=plot, **view)
 
 
 def predict(
@@ -67,8 +60,12 @@ def predict(
     node: o.Node = None,
     nodes: o.Nodes = None,
     among: o.Among = None,
+    nodes_where: o.NodesWhere = None,
+    among_where: o.AmongWhere = None,
+    min_degree: o.MinDegree = None,
     unknown: o.Unknown = "error",
     explain: o.Explain = False,
+    show: o.Show = None,
     probability: Annotated[
         str | None, Option(metavar="proportional|calibrated", help="Add a probability.")
     ] = None,
@@ -77,23 +74,31 @@ def predict(
     side: o.Side = None,
     output: o.Output = None,
     plot: o.Plot = None,
+    label: o.Label = None,
+    color: o.Color = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """List the likeliest missing links; by default by ra, or across two sides by l3."""
-    run.check(output, plot)
-    graph, measure = run.graph, run.measure(measure)
-    asked: dict[str, Any] = {"k": k, "top": top, "min_score": min_score, "missing": missing}
-    asked |= {"nodes": run.listed(nodes, node), "among": run.listed(among)}
-    asked |= {"direction": direction, "side": side, "unknown": unknown}
-    with run.cluster(scheduler) as where:
-        listed = asked if probability or not plot else {**asked, "missing": 0.1}
-        rows = nodesim.stream.predict(
-            graph, measure, explain=explain, probability=probability, **listed, **where
+    run.check(output, plot, label=label, color=color)
+    if probability and color:
+        raise ArgumentError(
+            "with --probability, --plot draws the calibration, which has no --color"
         )
+    graph, measure = run.graph, run.measure(measure)
+    asked: dict[str, Any] = {"k": k, "top": top, "min_score": min_score, "min_degree": min_degree}
+    asked |= {"nodes": run.listed(nodes, node, nodes_where), "unknown": unknown}
+    asked |= {"among": run.listed(among, None, among_where), "direction": direction, "side": side}
+    asked |= {"probability": probability, "missing": missing}
+    with run.cluster(scheduler) as where:
+        rows = nodesim.stream.predict(graph, measure, explain=explain, show=show, **asked, **where)
         run.emit(rows, output)
-    if plot:
-        asked["probability"] = probability or "calibrated"
-        nodesim.plot.calibration(graph, measure, path=plot, **asked, **run.running)
+        if plot and probability:
+            nodesim.plot.calibration(graph, measure, path=plot, **asked, **where)
+        elif plot:
+            sides = rows.scorer.side, rows.scorer.target_side
+            nodesim.plot.suggestions(
+                graph, rows.collect(), label=label, color=color, sides=sides, path=plot
+            )
 
 
 def score(
@@ -102,6 +107,7 @@ def score(
     measure: o.Measures = None,
     drop_edge: Annotated[bool, Option("--drop-edge", help="Leave out each pair's edge.")] = False,
     unknown: Annotated[str, Option(metavar="error|null", help="For unknown nodes.")] = "error",
+    show: o.Show = None,
     pair_source: Annotated[str | None, Option(metavar="COLUMN", help="In PAIRS.")] = None,
     pair_target: Annotated[str | None, Option(metavar="COLUMN", help="In PAIRS.")] = None,
     pair_sep: Annotated[str | None, Option(metavar="TEXT", help="In PAIRS.")] = None,
@@ -119,7 +125,12 @@ def score(
     layout: dict[str, Any] = {"source": pair_source, "target": pair_target, "sheet": pair_sheet}
     source = run.pairs(pairs, sep=checked_separator(pair_sep), header=pair_header, **layout)
     run.check(output)
-    asked: dict[str, Any] = {"drop_edge": drop_edge, "direction": direction, "side": side}
+    asked: dict[str, Any] = {
+        "drop_edge": drop_edge,
+        "show": show,
+        "direction": direction,
+        "side": side,
+    }
     with run.cluster(scheduler) as where:
         rows = nodesim.stream.score(
             run.graph, source, run.measures(measure) or CLASSIC, unknown=unknown, **asked, **where
@@ -133,22 +144,27 @@ def matrix(
     node: o.Node = None,
     nodes: o.Nodes = None,
     among: o.Among = None,
+    nodes_where: o.NodesWhere = None,
+    among_where: o.AmongWhere = None,
+    min_degree: o.MinDegree = None,
     unknown: o.Unknown = "error",
     sparse: Annotated[bool, Option("--sparse", help="A row for each score that is not 0.")] = False,
     direction: o.Direction = None,
     side: o.Side = None,
     output: o.Output = None,
     plot: o.Plot = None,
+    label: o.Label = None,
 ) -> None:
     """Write all scores between nodes."""
     from nodesim.queries.matrix import matrix_table
 
-    run.check(output, plot)
-    graph = run.graph
-    asked: dict[str, Any] = {"nodes": run.listed(nodes, node), "direction": direction, "side": side}
-    asked["among"], measure = run.listed(among), run.measure(measure)
+    run.check(output, plot, label=label)
+    graph, measure = run.graph, run.measure(measure)
+    asked: dict[str, Any] = {"nodes": run.listed(nodes, node, nodes_where), "unknown": unknown}
+    asked |= {"among": run.listed(among, None, among_where), "min_degree": min_degree}
+    asked |= {"direction": direction, "side": side}
     if plot:
-        nodesim.plot.heatmap(graph, measure, path=plot, unknown=unknown, **asked)
+        nodesim.plot.heatmap(graph, measure, label=label, path=plot, **asked)
     if output or not plot:
-        table = matrix_table(graph, measure, sparse, unknown=unknown, **asked, **run.running)
+        table = matrix_table(graph, measure, sparse, **asked, **run.running)
         run.emit(table, output)

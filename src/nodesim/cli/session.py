@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -11,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import nodesim
-from nodesim.cli.messages import for_the_terminal
+from nodesim.cli.messages import for_the_terminal, typed
 from nodesim.errors import ArgumentError, NodesimError, NodesimWarning, quoted, require_extra
+from nodesim.runtime.atomic import check_destination
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,6 +32,7 @@ class Session:
         self.running = {name: options.pop(name) for name in ("threads", "progress")}
         self._loading = {name: value for name, value in options.items() if value is not None}
         self._unsaid: list[str] = []
+        self._label: str | None = None
         self._said: set[str] = set()
         self._inputs = [path]
         if (self.running["threads"] or 0) > 0:  # Polars reads this once, as it is imported
@@ -41,7 +44,7 @@ class Session:
         self._catching.__enter__()
         show = warnings.showwarning
         warnings.simplefilter("default", NodesimWarning)
-        warnings.showwarning = lambda message, kind, *rest: (  # type: ignore[assignment]
+        warnings.showwarning = lambda message, kind, *rest: (
             self.say(str(message), always=True)
             if kind is NodesimWarning
             else show(message, kind, *rest)
@@ -87,17 +90,28 @@ class Session:
             options["nodes"] = sys.stdin.buffer if added == ["-"] else Path(added[0])
         elif added:
             options["nodes"] = self.listed(added)
+        if tables := options.get("node_table"):
+            sided = dict(it.split("=", 1) for it in tables if it.startswith(("source=", "target=")))
+            if len(sided) != len(tables) > 1:
+                raise ArgumentError("give one node table, or source=FILE and target=FILE")
+            options["node_table"] = sided or tables[0]
+            self._inputs += sided.values() or tables
         graph = nodesim.load(path, threads=self.running["threads"], **options)
         self.say(f"{path}: {graph}", *(f"  {line}" for line in graph.report.lines()))
         return graph
 
-    def listed(self, lists: list[str] | None, labels: list[str] | None = None) -> list[str] | None:
-        """Labels, from files or from names joined by commas."""
+    def listed(
+        self, lists: list[str] | None, labels: list[str] | None = None, where: str | None = None
+    ) -> Any:
+        """Labels, from files or from names joined by commas; or a condition on the node table."""
+        from nodesim.io.conditions import Condition
         from nodesim.io.files import File
         from nodesim.io.node_lists import nodes_in
 
         if not lists and not labels:
-            return None
+            return where and Condition(where)
+        if where:
+            raise ArgumentError("give a list of nodes or a condition on them, not both")
         found = list(labels or [])
         known = self.graph.labels if "graph" in vars(self) else None
         for item in lists or []:
@@ -141,12 +155,19 @@ class Session:
             print(for_the_terminal(line), file=sys.stderr, flush=True)
         self._unsaid = []
 
-    def check(self, output: str | None, plot: Path | None = None) -> None:
+    def check(self, output: str | None, plot: Path | None = None, **style: str | None) -> None:
         """Refuse a destination before the work, not after it."""
         from nodesim.io.writers import check_table_path
         from nodesim.queries.batches import is_folder
 
-        if output not in (None, "-") and not is_folder(output):
+        self._label = style.get("label")
+        for name, value in style.items():
+            if value and plot is None and not (name == "label" and str(output).endswith(".html")):
+                raise ArgumentError(f"--{name} applies only with --plot")
+        if output is not None and is_network(output):
+            check_destination(output)
+            self.protect(output)
+        elif output not in (None, "-") and not is_folder(output):
             check_table_path(output)
             self.protect(output)
         if plot is not None:
@@ -160,13 +181,21 @@ class Session:
         if written is not None and written in map(_identity, self._inputs):
             raise ArgumentError(f"{output} is an input of this command; name another file to write")
 
-    def emit(self, rows: "Stream | pl.DataFrame | list[pl.DataFrame]", output: str | None) -> None:
+    def emit(
+        self,
+        rows: "Stream | pl.DataFrame | list[pl.DataFrame]",
+        output: str | None,
+        scorer: Any = None,
+    ) -> None:
+        """`scorer` says whose nodes the rows name, if they are no stream."""
         from nodesim.cli.terminal import print_table
         from nodesim.io.writers import write_table
         from nodesim.runtime.text import counted
 
         batches: Iterable[Any] = [rows] if hasattr(rows, "schema") else rows
-        if output not in (None, "-"):
+        if output is not None and is_network(output):
+            self.export(rows, output, getattr(rows, "scorer", scorer))
+        elif output not in (None, "-"):
             self.protect(output)
             count = rows.write(output) if hasattr(rows, "write") else write_table(batches, output)
             self.say(f"wrote {counted(count, 'row')} to {output}")
@@ -176,6 +205,28 @@ class Session:
             self.flush()
             print_table(itertools.chain([first], batches), whole=output == "-")
         self.flush()
+
+    def export(self, rows: Any, output: str, scorer: Any = None) -> None:
+        from nodesim.queries.nodes import node_column
+
+        self.protect(output)
+        if scorer is not None and scorer.other is not None:
+            raise ArgumentError("counterparts lie in two networks; write them as a table")
+        # Whoever gets the page need not learn the names of this machine's folders.
+        words = [Path(it).name if it in (*self._inputs, output) else it for it in typed]
+        about = {"input": Path(self.path).name, "command": shlex.join(["nodesim", *words])}
+        about |= {"measure": scorer.measure.title} if scorer else {}
+        about |= {"label": node_column(self.graph, self._label).name} if self._label else {}
+        about["version"] = nodesim.__version__
+        sides = scorer and (scorer.side, scorer.target_side)
+        nodesim.export(
+            self.graph,
+            output,
+            rows,
+            sides=sides,
+            about=about if output.lower().endswith(".html") else None,
+        )
+        self.say(f"wrote {output}")
 
     @contextmanager
     def cluster(self, address: str | None) -> Iterator[dict[str, Any]]:
@@ -200,3 +251,7 @@ def _identity(path: str) -> tuple[int, int] | None:
         status = os.fstat(sys.stdin.fileno()) if path == "-" else Path(path).expanduser().stat()
         return status.st_dev, status.st_ino
     return None
+
+
+def is_network(path: str) -> bool:
+    return path.lower().endswith((".graphml", ".gexf", ".html"))

@@ -21,6 +21,7 @@ def evaluate(
     repeats: Annotated[int, Option(help="The number of splits.")] = 10,
     seed: o.Seed = 0,
     connected: o.Connected = False,
+    by: o.By = "random",
     k: Annotated[
         list[str] | None, Option("-k", "--k", metavar="10,50", help="Cut-offs.  [default: 10]")
     ] = None,
@@ -51,7 +52,7 @@ def evaluate(
         raise ArgumentError("--plot draws the results of one graph")
     asked: dict[str, Any] = {"holdout": holdout, "repeats": repeats, "seed": seed, "k": ks}
     asked |= {"test": positives, "negatives": others, "sample": sample, "connected": connected}
-    asked |= {"per_split": per_split, "direction": direction, "side": side}
+    asked |= {"by": by, "per_split": per_split, "direction": direction, "side": side}
     paths = [run.path, *(more or [])]
     names = [Path(path).name.partition(".")[0] for path in paths]
     names = names if len(set(names)) == len(names) else paths
@@ -80,11 +81,14 @@ def split(
     holdout: o.Holdout = 0.1,
     seed: o.Seed = 0,
     connected: o.Connected = False,
+    by: o.By = "random",
 ) -> None:
-    """Hide a random share of the edges."""
+    """Hide a share of the edges."""
     run.check(test)
     if Path(train).resolve() == Path(test).resolve():
         raise ArgumentError("--train and --test name the same file")
-    kept, hidden = nodesim.split(run.graph, holdout, seed=seed, connected=connected, **run.running)
+    kept, hidden = nodesim.split(
+        run.graph, holdout, seed=seed, connected=connected, by=by, **run.running
+    )
     write_graph(run, kept, train)
     run.emit(hidden, test)

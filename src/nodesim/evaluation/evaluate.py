@@ -11,9 +11,8 @@ from nodesim.evaluation.fixed_split import given_split
 from nodesim.evaluation.metrics import metric_names
 from nodesim.evaluation.ranks import Ends, among_all, among_given, asked_about, in_lists
 from nodesim.evaluation.results import Evaluation, Evaluations
-from nodesim.evaluation.split import choose_hidden
+from nodesim.evaluation.split import cut
 from nodesim.families.registry import MEASURES, default_measure, find_measures
-from nodesim.graph.assemble import with_edges
 from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
 from nodesim.queries.tables import as_table
@@ -38,6 +37,7 @@ def evaluation(
     negatives: Any = None,
     sample: int | None = None,
     connected: bool = False,
+    by: str = "random",
     per_split: bool = False,
     direction: str | None = None,
     side: str | None = None,
@@ -53,6 +53,7 @@ def evaluation(
         measures: By default all that suit the graph and are quick at its size, best first. A
             warning names the others; "all" leaves none out.
         holdout, repeats, seed, connected: Split i is `split(g, holdout, seed=seed + i)`.
+        by: "time" makes one split, which hides the newest edges.
         k: One cut-off or several, for `hits@k`, `recall@k` and `ndcg@k`.
         test: The positives, in place of random splits.
         negatives: With `test`, rank each positive against this list, or against its own row of a
@@ -75,17 +76,23 @@ def evaluation(
     ks = [whole_number("k", it) for it in dict.fromkeys(k if isinstance(k, Iterable) else [k])]
     if negatives is not None and (test is None or sample is not None):
         raise ArgumentError("negatives= needs test=, and cannot go with sample=")
-    if test is not None and (holdout != 0.1 or repeats not in (1, 10) or connected):
+    if test is not None and (
+        holdout != 0.1 or repeats not in (1, 10) or connected or by != "random"
+    ):
         raise ArgumentError(
-            "test= is the one split, so holdout=, repeats= and connected= do not apply"
+            "test= is the one split, so holdout=, repeats=, by= and connected= do not apply"
         )
+    if by == "time" and repeats not in (1, 10):
+        raise ArgumentError('by="time" makes one split, so repeats= does not apply')
     named = type(g) is dict
     if (named and (not g or test is not None)) or not ks:
         raise ArgumentError("give at least one graph and one k, and with test= only one graph")
     seed = whole_number("seed", seed, least=0)
-    seeds = range(seed, seed + (whole_number("repeats", repeats) if test is None else 1))
+    seeds = range(
+        seed, seed + (whole_number("repeats", repeats) if test is None and by != "time" else 1)
+    )
     sample = None if sample is None else whole_number("sample", sample)
-    protocol = _Protocol(holdout, seeds, connected, ks, test, negatives, sample)
+    protocol = _Protocol(holdout, seeds, connected, by, ks, test, negatives, sample)
     results = {}
     for name, source in g.items() if named else [(None, g)]:
         graph = as_graph(source)
@@ -119,6 +126,7 @@ class _Protocol:
     holdout: float
     seeds: range
     connected: bool
+    by: str
     ks: list[int]
     test: Any
     negatives: Any
@@ -160,6 +168,9 @@ class _Protocol:
             return
         edges = scorer.graph.edge_positions()
         for seed in self.seeds:
-            hidden = choose_hidden(edges, self.holdout, seed, self.connected)
-            train = with_edges(scorer.graph, edges, ~hidden)
-            yield train, (train.ids()[edges[0][hidden]], train.ids()[edges[1][hidden]]), None
+            train, hidden, ids = cut(
+                scorer.graph, edges, self.holdout, seed, self.connected, self.by
+            )
+            if not hidden.any():
+                raise ArgumentError("no newer edge joins two older nodes; raise holdout=")
+            yield train, (ids[edges[0][hidden]], ids[edges[1][hidden]]), None

@@ -24,7 +24,7 @@ class Evaluation:
             for measure, metric, values in listed
         ]
         if per_split:
-            rows = [(*names, *split) for *names, values in listed for split in enumerate(values)]  # type: ignore[arg-type]
+            rows = [(*names, *split) for *names, values in listed for split in enumerate(values)]
         names = ["measure", "metric", *(("split", "value") if per_split else ("mean", "std"))]
         table = pl.DataFrame(rows, schema=names, orient="row")
         if self.sampled_sources is None:

@@ -6,11 +6,13 @@ from typing import Any
 
 from nodesim.errors import ArgumentError, nearest, quoted
 from nodesim.families.attachment.measure import Attachment
+from nodesim.families.community import Ccpa, CnCommunity, RaCommunity, WithinInterCluster
 from nodesim.families.custom import Custom
 from nodesim.families.entropy.measure import RelativeEntropy
 from nodesim.families.learned.measure import Learned
 from nodesim.families.overlap.measures import OVERLAP_MEASURES
 from nodesim.families.paths.measures import L3, RP3
+from nodesim.families.structure.measure import Structure
 from nodesim.families.walks.distance import InverseDistance
 from nodesim.families.walks.katz import Katz
 from nodesim.families.walks.pagerank import PageRank
@@ -29,6 +31,11 @@ MEASURES: tuple[Measure, ...] = (
     SimRank(),
     RP3(),
     Learned(),
+    Structure(),
+    CnCommunity(),
+    RaCommunity(),
+    WithinInterCluster(),
+    Ccpa(),
 )
 CLASSIC = tuple(it.name for it in MEASURES[:6])
 _BY_NAME = {name: it for it in MEASURES for name in (it.name, *it.aliases)}

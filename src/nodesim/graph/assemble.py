@@ -1,5 +1,7 @@
 """From distinct edges to a Graph: the one place that node_ids nodes and sorts neighbour lists."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -7,11 +9,14 @@ from numpy.typing import NDArray
 from nodesim.graph.frozen import Graph
 from nodesim.graph.report import Report
 from nodesim.kernels.arrays import (
+    NO_NODE,
     NO_WEIGHTS,
     Adjacency,
+    Flags,
     Floats,
     Ids,
     Ints,
+    flags_at,
     inverse,
     offsets_of,
     packed,
@@ -73,7 +78,7 @@ def _lists(
 def with_edges(graph: Graph, edges: tuple[Ids, Ids, Floats | None], kept: NDArray) -> Graph:
     """A graph of the same kind on the same nodes, with some of `graph.edge_positions()`."""
     starts, ends = edges[0][kept], edges[1][kept]
-    return assemble(
+    part = assemble(
         graph.labels,
         starts,
         ends,
@@ -82,6 +87,32 @@ def with_edges(graph: Graph, edges: tuple[Ids, Ids, Floats | None], kept: NDArra
         n_sources=graph.n_sources,
         report=Report("part of another graph", len(starts)),
     )
+    times = None if graph.times is None else graph.times.gather(np.flatnonzero(kept))
+    return replace(
+        part, attributes=graph.attributes, times=times, weights_span_times=graph.weights_span_times
+    )
+
+
+def before(graph: Graph, edges: tuple[Ids, Ids, Floats | None], older: Flags) -> tuple[Graph, Ids]:
+    """The graph of only the `older` edges and their ends, and each position's id in it, if any."""
+    seen = flags_at(np.append(edges[0][older], edges[1][older]), graph.n_nodes)
+    kept, moved = np.flatnonzero(seen), np.cumsum(seen, dtype=np.uint32) - np.uint32(1)
+    attributes = graph.attributes
+    fewer = replace(
+        graph,
+        labels=graph.labels.gather(kept),
+        n_sources=graph.n_sources and int(seen[: graph.n_sources].sum()),
+        attributes=None
+        if attributes is None
+        else pl.DataFrame([it.gather(kept) for it in attributes]),
+    )
+    earlier = with_edges(fewer, (moved[edges[0]], moved[edges[1]], edges[2]), older)
+    return earlier, np.where(seen, earlier.ids().take(moved, mode="clip"), np.uint32(NO_NODE))
+
+
+def moments(times: pl.Series) -> NDArray:
+    """Times as numbers that are in the same order."""
+    return times.to_physical().to_numpy()
 
 
 # Squares of sums of products of weights must stay within float64.

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from nodesim.errors import InputError
 from nodesim.runtime.atomic import PathLike, replacing
 
-VERSION = 1
+VERSION = 2
 HEADER = "nodesim.json"
 ALIGNMENT = 64
 PADDING_FIELD = 0xD935  # the zip extra field that zipalign pads with

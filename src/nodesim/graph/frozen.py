@@ -45,6 +45,9 @@ class Graph(Shared):
     weighted: bool
     n_sources: int | None  # where a bipartite graph's targets start in `labels`
     report: Report
+    attributes: pl.DataFrame | None = None  # of the nodes, in the order of `nodes`
+    times: pl.Series | None = None  # of the edges, in the order of `edges()`
+    weights_span_times: bool = False  # whether any was merged from rows of different times
     reopen: Callable[[], "Graph"] | None = field(default=None, compare=False)  # from its file
 
     def __post_init__(self) -> None:
@@ -82,8 +85,14 @@ class Graph(Shared):
         is_target = np.arange(self.n_nodes) >= self.n_sources
         return pl.Series("side", SIDES).gather(is_target.astype(np.uint32))
 
+    @property
+    def node_table(self) -> pl.DataFrame:
+        """`node`, `side` if there are sides, and the nodes' attributes, in the order of `nodes`."""
+        attributes = [] if self.attributes is None else self.attributes.get_columns()
+        return pl.DataFrame([it for it in (self.labels, self.sides, *attributes) if it is not None])
+
     def edges(self) -> pl.DataFrame:
-        """The table `source, target` (and `weight`), each edge once, in the order of `nodes`."""
+        """Each edge once, in the order of `nodes`: `source, target`, any `weight` and `time`."""
         return self.edge_table(self.edge_positions())
 
     def to_scipy(self) -> Any:
@@ -106,6 +115,9 @@ class Graph(Shared):
         if len(set(nodes)) < len(nodes):
             nodes = list(zip(sides, nodes, strict=True))
         network.add_nodes_from(nodes)
+        if self.attributes is not None:
+            for node, row in zip(nodes, self.attributes.iter_rows(named=True), strict=True):
+                network.nodes[node].update({key: it for key, it in row.items() if it is not None})
         for node, side in zip(nodes, sides, strict=False):
             network.nodes[node]["bipartite"] = SIDES.index(side)
         starts, ends, weights = self.edge_positions()
@@ -121,15 +133,16 @@ class Graph(Shared):
 
         if forked():
             return in_new_process(partial(self.save, path))
-        labels = io.BytesIO()
-        self.labels.to_frame().write_ipc(labels, compat_level=pl.CompatLevel.oldest())
-        arrays: dict[str, Any] = {
-            "labels": np.frombuffer(labels.getbuffer(), np.uint8),
-            "places": self.positions,
-        }
+        arrays: dict[str, Any] = {"places": self.positions}
+        for name in ("labels", "attributes", "times"):
+            if (part := getattr(self, name)) is not None:
+                content = io.BytesIO()
+                pl.DataFrame(part).write_ipc(content, compat_level=pl.CompatLevel.oldest())
+                arrays[name] = np.frombuffer(content.getbuffer(), np.uint8)
         for name in ("outgoing", "incoming")[: 1 + self.directed]:
             arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
         kind = {"directed": self.directed, "weighted": self.weighted, "n_sources": self.n_sources}
+        kind["weights_span_times"] = self.weights_span_times
         write_archive(path, {**kind, "report": asdict(self.report)}, arrays)
 
     def __str__(self) -> str:
@@ -188,9 +201,17 @@ class Graph(Shared):
         kept = kept[np.argsort(starts[kept].astype(np.int64) * self.n_nodes + ends[kept])]
         return starts[kept], ends[kept], self.outgoing.weights[kept] if self.weighted else None
 
-    def edge_table(self, edges: tuple[Ids, Ids, Any]) -> pl.DataFrame:
-        table = {"source": self.labels.gather(edges[0]), "target": self.labels.gather(edges[1])}
-        return pl.DataFrame({**table, "weight": edges[2]} if self.weighted else table)
+    def edge_table(self, edges: tuple[Ids, Ids, Any], rows: Any = slice(None)) -> pl.DataFrame:
+        """Some `rows` of `edge_positions()`, by their labels."""
+        table = {
+            "source": self.labels.gather(edges[0][rows]),
+            "target": self.labels.gather(edges[1][rows]),
+        }
+        if self.weighted:
+            table["weight"] = edges[2][rows]
+        if self.times is not None:
+            table["time"] = self.times.gather(np.arange(self.n_edges)[rows])
+        return pl.DataFrame(table)
 
     def find(self, wanted: pl.Series, side: str | None = None) -> Ids:
         """The ids of labels, with NO_NODE for those that the graph lacks."""

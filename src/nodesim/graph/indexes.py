@@ -69,6 +69,6 @@ class Indexes:
 def bytes_in(value: Any) -> int:
     if isinstance(value, tuple | list):
         return sum(map(bytes_in, value))
-    if is_dataclass(value):
-        return bytes_in(list(vars(value).values()))
+    if is_dataclass(value) or isinstance(value, dict):
+        return bytes_in(list((value if isinstance(value, dict) else vars(value)).values()))
     return getattr(value, "nbytes", 0)

@@ -33,7 +33,12 @@ def open_graph(path: Path, expected: list[int] | None = None) -> Graph:
 
 def _graph(header: dict[str, Any], arrays: dict[str, NDArray]) -> Graph:
     directed, weighted = bool(header["directed"]), bool(header["weighted"])
-    labels = pl.read_ipc(io.BytesIO(arrays["labels"].tobytes())).to_series().rechunk()
+    tables = {
+        name: pl.read_ipc(io.BytesIO(arrays[name].tobytes())).rechunk()
+        for name in arrays.keys() & {"labels", "attributes", "times"}
+    }
+    labels, attributes = tables["labels"].to_series(), tables.get("attributes")
+    times = tables["times"].to_series() if "times" in tables else None
     places, count, n_sources = arrays["places"], len(labels), header["n_sources"]
     _check(labels.dtype in (pl.Int64, pl.String) and not labels.has_nulls(), "labels")
     _check(places.dtype == np.uint32 and np.array_equal(np.sort(places), np.arange(count)), "order")
@@ -49,7 +54,11 @@ def _graph(header: dict[str, Any], arrays: dict[str, NDArray]) -> Graph:
     for side in [labels] if n_sources is None else [labels[:n_sources], labels[n_sources:]]:
         _check(side.n_unique() == len(side), "labels")
     report = Report(**{**header["report"], "notes": tuple(header["report"]["notes"])})
-    return Graph(labels, places, outgoing, incoming, directed, weighted, n_sources, report)
+    graph = Graph(labels, places, outgoing, incoming, directed, weighted, n_sources, report)
+    _check(attributes is None or len(attributes) == count, "attributes")
+    _check(times is None or (len(times) == graph.n_edges and not times.has_nulls()), "times")
+    spanning = bool(header.get("weights_span_times"))  # version 1 has none of these three
+    return replace(graph, attributes=attributes, times=times, weights_span_times=spanning)
 
 
 def _lists(arrays: dict[str, NDArray], name: str, count: int, weighted: bool) -> Adjacency:

@@ -2,17 +2,22 @@
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError, quoted
+from nodesim.io.conditions import dropped_note
 from nodesim.io.edges import Edges, Options, choose_labels, unused_weights
 from nodesim.io.table.cells import labels_in, weights_in
 from nodesim.io.table.columns import TRUTH
+from nodesim.io.table.dates import times_in
 from nodesim.io.table.names import find_column, usual_weight
 from nodesim.kernels.arrays import Flags, Ids, inverse
 from nodesim.runtime.text import counted
@@ -58,24 +63,64 @@ def on_sides(edges: Edges, is_target: Flags | None, options: Options) -> Edges:
             edges.nodes.gather(order),
             [inverse(order)[end] for end in edges.ends],
         )
+        if edges.attributes is not None:
+            edges.attributes = edges.attributes.drop("bipartite", strict=False)[order]
         edges.bipartite, edges.n_sources = True, int((~is_target).sum())
         edges.notes.append("the nodes declare two sides; bipartite=False ignores them")
     return edges
 
 
+def from_values(values: Sequence[Any]) -> pl.Series:
+    """A column of one plain type, or else of text."""
+    values = [it.item() if isinstance(it, np.generic) else it for it in values]
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int, float}:
+        return pl.Series(values, dtype=pl.Float64, strict=False)
+    if len(kinds) == 1 and issubclass(kinds.pop(), int | float | str | date):
+        with suppress(OverflowError, TypeError):
+            return pl.Series(values)
+    return _as_text(values)
+
+
+def attribute_table(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame | None:
+    keys = dict.fromkeys(chain.from_iterable(records))
+    columns = {str(key): from_values([record.get(key) for record in records]) for key in keys}
+    return pl.DataFrame(columns) if columns else None
+
+
+def by_attributes(
+    edges: Edges, keys: Sequence[Any], values_of: Callable[[Any], Sequence[Any]], options: Options
+) -> None:
+    """Apply `where` and `time` to edges that have attributes with these keys."""
+    if not keys and (options.where or options.time is not None):
+        raise InputError("the edges have no attributes for where= or time=")
+    kept = np.arange(len(edges.ends[0]))
+    if options.where:
+        tested = [from_values(values_of(keys[place])) for place in options.where.places(keys, 0)]
+        kept = np.flatnonzero(options.where.holds(tested, len(kept)).to_numpy())
+        edges.notes += dropped_note(len(edges.ends[0]) - len(kept))
+        edges.ends = [np.asarray(end)[kept] for end in edges.ends]
+        edges.weights = None if edges.weights is None else edges.weights[kept]
+        edges.arcs = edges.arcs[kept] if isinstance(edges.arcs, np.ndarray) else edges.arcs
+    if options.time is not None:
+        times = from_values(values_of(keys[find_column(options.time, keys, 0)]))
+        edges.times = times_in(times.gather(kept), None, options)
+
+
 @dataclass
 class Document:
-    """What a file's parser collects. Attributes are text."""
+    """What a file's parser collects."""
 
     format: str
-    nodes: dict[str, dict[str, str]] = field(default_factory=dict)
+    nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
-    attributes: list[dict[str, str]] = field(default_factory=list)
+    attributes: list[dict[str, Any]] = field(default_factory=list)
     arcs: list[bool] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-    defaults: dict[str, str] = field(default_factory=dict)  # of edge attributes
+    defaults: dict[str, Any] = field(default_factory=dict)  # of edge attributes
     notes: list[str] = field(default_factory=list)
+    name_keys: tuple[str, ...] = NAME_KEYS  # the attributes that may label the nodes, in any case
 
     def add_node(
         self, id: str | None, attributes: dict[str, Any], line: int | None, once: bool = False
@@ -118,27 +163,44 @@ class Document:
         keys = list(
             dict.fromkeys([*(key for found in self.attributes for key in found), *self.defaults])
         )
-        weights = None
+
+        def values_of(key: str) -> list[Any]:
+            return [found.get(key, self.defaults.get(key)) for found in self.attributes]
+
+        weights, used = None, keys
         if not options.weighted:  # a format's default is not worth a note
-            keys = [key for key in keys if any(key in found for found in self.attributes)]
-        if (key := weight_attribute(keys, options, notes)) is not None:
-            cells = [found.get(key, self.defaults.get(key)) for found in self.attributes]
-            weights = weights_in(_as_text(cells), np.array(self.lines), None)
+            used = [key for key in keys if any(key in found for found in self.attributes)]
+        if (key := weight_attribute(used, options, notes)) is not None:
+            lines = None if options.where else np.array(self.lines)
+            weights = weights_in(_as_text(values_of(key)), lines, None, options.duplicates == "sum")
 
         labels = labels_in(pl.Series(list(self.nodes), dtype=pl.String))
         if labels.has_nulls() or labels.n_unique() < len(labels):
             raise InputError("two node ids differ only in their spaces or their Unicode form")
-        for key in NAME_KEYS:
-            named, naming = choose_labels(labels, _as_text(self._of_nodes(key)), options)
-            if named is not labels:
-                labels, naming = named, [f"nodes are labelled by their {key}; names=False uses ids"]
-                notes += naming
-                break
-            notes += [note for note in naming if note not in notes]
+        table, is_target = (
+            attribute_table(list(self.nodes.values())),
+            declared_sides(self._of_nodes, ends),
+        )
         edges = Edges(
             self.format, ends, weights, labels, arcs=np.array(self.arcs, bool), notes=notes
         )
-        return on_sides(edges, declared_sides(self._of_nodes, ends), options)
+        edges.attributes = table
+        by_attributes(edges, keys, values_of, options)
+        on_sides(edges, is_target, options)
+        self._name_nodes(edges, options)
+        return edges
+
+    def _name_nodes(self, edges: Edges, options: Options) -> None:
+        table, ids = edges.attributes, edges.nodes
+        if table is None or ids is None:
+            return
+        for key in (key for name in self.name_keys for key in table.columns if key.lower() == name):
+            names = table[key].cast(pl.String)
+            edges.nodes, naming = choose_labels(ids, names, options, edges.n_sources)
+            if edges.nodes is not ids:
+                edges.notes.append(f"nodes are labelled by their {key}; names=False uses ids")
+                return
+            edges.notes += [note for note in naming if note not in edges.notes]
 
     def _of_nodes(self, key: str) -> list[str | None]:
         return [attributes.get(key) for attributes in self.nodes.values()]

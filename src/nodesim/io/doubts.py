@@ -29,11 +29,12 @@ def refuse_lists(labels: pl.Series) -> None:
 
 def check_sides(edges: Edges, labels: pl.Series, starts: Ids, ends: Ids) -> None:
     """Ask if user 5 and a 5 of unknown kind would be one node; note ids numbered as two sides."""
-    if edges.kinds is not None:
+    if edges.sides_in_doubt:
         both = flags_at(starts, len(labels)) & flags_at(ends, len(labels))
         if both.any():
+            names = " and ".join(map(quoted, edges.end_names))
             raise InputError(
-                f"{quoted(labels[int(both.argmax())])} stands under both {edges.kinds}; say "
+                f"{quoted(labels[int(both.argmax())])} stands under both {names}; say "
                 "bipartite=True if those are two kinds of thing, or bipartite=False if one"
             )
     elif labels.dtype.is_integer() and len(labels) > FEW_NODES and len(starts):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,8 @@ Column = str | int
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 UNWEIGHTED = "this file has no weights; load it without"
 TEXT_OPTIONS = ("sep", "header", "skip_rows", "comments", "decimal", "encoding")
-COLUMN_OPTIONS = ("source", "target")
+ROW_OPTIONS = ("where", "time", "time_format")
+COLUMN_OPTIONS = ("source", "target", *ROW_OPTIONS)
 MOST_DECLARED_NODES = 20_000_000  # or one for each character of the file, if that is more
 
 
@@ -37,6 +39,10 @@ class Options:
     encoding: str | None = None
     sheet: Column | None = None
     names: bool = True
+    duplicates: str | None = None
+    where: Any = None  # a Condition
+    time: Column | None = None
+    time_format: str | None = None
     in_labels: str = ""  # comment marks that are known to start labels
     one_class: bool = False  # whether the rows are all links, or all not links
     known: Callable[[set[str]], set[str]] | None = None  # picks out a graph's nodes, for its pairs
@@ -69,7 +75,10 @@ class Edges:
     bipartite: bool = False
     n_sources: int | None = None  # where the targets start in `nodes`
     notes: list[str] = field(default_factory=list)
-    kinds: str | None = None  # the names of two ends that may be two kinds of thing
+    times: pl.Series | None = None  # of the rows
+    attributes: pl.DataFrame | None = None  # of `nodes`
+    end_names: tuple[Any, Any] = (None, None)
+    sides_in_doubt: bool = False  # whether ends so named may be two kinds of thing
     from_cells: bool = False  # whether the ends were guessed, from cells that might list several
 
 

@@ -13,8 +13,16 @@ import polars as pl
 
 from nodesim.errors import ArgumentError, InputError, quoted
 from nodesim.graph.labels import as_labels, collision, of_one_type
-from nodesim.io.attributed import declared_sides, on_sides, weight_attribute
-from nodesim.io.edges import COLUMN_OPTIONS, Edges, Options, unused_weights
+from nodesim.io.attributed import (
+    attribute_table,
+    by_attributes,
+    declared_sides,
+    from_values,
+    on_sides,
+    weight_attribute,
+)
+from nodesim.io.conditions import NONE_LEFT, dropped_note
+from nodesim.io.edges import COLUMN_OPTIONS, ROW_OPTIONS, Edges, Options, unused_weights
 from nodesim.io.matrices import (
     from_dense,
     from_entries,
@@ -24,6 +32,7 @@ from nodesim.io.matrices import (
 )
 from nodesim.io.table.cells import weights_in
 from nodesim.io.table.columns import pick_columns
+from nodesim.io.table.dates import times_in
 from nodesim.io.table.ends import SAMPLE_ROWS, Sample, choose_ends
 from nodesim.io.table.layout import SAMPLE_LINES
 from nodesim.io.table.names import end_names
@@ -35,7 +44,8 @@ PANDAS_INDEX = "__index_level_0__"  # its name in Parquet and Arrow
 def read_object(data: Any, options: Options, distinct: bool = True) -> Edges:
     """Without `distinct` the labels are only to be looked up, and 5 may stand beside "5"."""
     whole_graph = any(hasattr(data, name) for name in ("tocoo", "is_multigraph", "get_edgelist"))
-    options.allow(() if whole_graph else COLUMN_OPTIONS, f"a {type(data).__name__}")
+    usable = () if hasattr(data, "tocoo") else ROW_OPTIONS if whole_graph else COLUMN_OPTIONS
+    options.allow(usable, f"a {type(data).__name__}")
     if options.format not in (None, "table", "matrix"):
         raise ArgumentError(f"format= does not apply to a {type(data).__name__}; leave it out")
     if isinstance(data, pl.LazyFrame):
@@ -132,14 +142,42 @@ def _from_columns(
             if is_square or options.format == "matrix":
                 values = np.column_stack([_weights(column(place)) for place in others])
                 return from_dense(values, row_names, top, options)
-    picked = pick_columns(samples_of(names, list(map(column, range(len(numeric))))), options)
+    whole = list(map(column, range(len(numeric))))
+    picked, notes = pick_columns(samples_of(names, whole), options), []
+    if options.where is not None:
+        tested = [as_series(whole[place]) for place in options.where.places(names, len(whole))]
+        kept = np.flatnonzero(options.where.holds(tested, len(whole[0])).to_numpy())
+        if not len(kept):
+            raise InputError(NONE_LEFT)
+        notes = dropped_note(len(whole[0]) - len(kept))
+        column = [getattr(it, "iloc", it)[kept] for it in whole].__getitem__
     ends = [as_labels(column(place), distinct) for place in (picked.source, picked.target)]
     weights = None if picked.weight is None else _weights(column(picked.weight))
     # Numbers that are not all int64 become text, and are still the same numbers.
     distinct = distinct and not (numeric[picked.source] and numeric[picked.target])
-    edges = Edges(format, _checked(ends, options, distinct), weights)
+    edges = Edges(format, _checked(ends, options, distinct), weights, notes=notes)
+    if picked.time is not None:
+        edges.times = times_in(as_series(column(picked.time)), None, options)
     edges.from_cells = names is not None and None in (options.source, options.target)
-    return picked.annotate(edges, {p: as_labels(column(p), False) for p in picked.extras})
+    return picked.annotate(
+        edges, {p: as_labels(column(p), False) for p in picked.extras if p != picked.time}
+    )
+
+
+def as_series(column: Any) -> pl.Series:
+    """A pandas or NumPy column in Polars, which without Arrow takes only some types directly."""
+    if isinstance(column, pl.Series):
+        return column
+    if getattr(column.dtype, "tz", None) is not None:
+        column = column.dt.tz_convert(None)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufM":
+        array = np.asarray(column)
+        return pl.Series(
+            array.astype("M8[us]") if array.dtype.kind == "M" else array, nan_to_null=True
+        )
+    if hasattr(column, "notna"):
+        column = column.astype(object).where(column.notna(), None)
+    return from_values(column.tolist())
 
 
 def samples_of(
@@ -256,7 +294,7 @@ def neighbour_positions(graph: Any) -> tuple[dict[Any, int], Ids, Ids]:
 
 def _from_networkx(graph: Any, options: Options) -> Edges:
     notes: list[str] = []
-    if options.weighted or graph.is_multigraph():
+    if options.weighted or graph.is_multigraph() or options.where or options.time is not None:
         place, rows = {node: i for i, node in enumerate(graph)}, list(graph.edges(data=True))
         ends = [np.array([place[row[end]] for row in rows], np.uint32) for end in (0, 1)]
         keys = list(dict.fromkeys(chain.from_iterable(map(itemgetter(2), rows))))
@@ -269,6 +307,8 @@ def _from_networkx(graph: Any, options: Options) -> Edges:
     edges = Edges(
         "NetworkX", ends, weights, _node_labels(list(graph)), arcs=graph.is_directed(), notes=notes
     )
+    by_attributes(edges, keys, lambda key: [row[2].get(key) for row in rows], options)
+    edges.attributes = attribute_table([found for _, found in graph.nodes(data=True)])
     sides = declared_sides(lambda key: [value for _, value in graph.nodes(data=key)], ends)
     return on_sides(edges, sides, options)
 
@@ -290,6 +330,9 @@ def _from_igraph(graph: Any, options: Options) -> Edges:
         )
     labels = _node_labels(names or list(range(graph.vcount())))
     edges = Edges("igraph", ends, weights, labels, arcs=graph.is_directed(), notes=notes)
+    by_attributes(edges, graph.es.attributes(), graph.es.__getitem__, options)
+    columns = [from_values(graph.vs[key]).alias(key) for key in graph.vs.attributes()]
+    edges.attributes = pl.DataFrame(columns) if columns else None
     return on_sides(edges, declared_sides(of_nodes, ends), options)
 
 

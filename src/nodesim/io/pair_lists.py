@@ -113,7 +113,9 @@ def cells_known(known: pl.Series | None, cells: set[Any]) -> set[str]:
         return set()
     text = pl.Series([str(cell) for cell in cells], dtype=pl.String)
     known = as_labels(known)
-    wanted = converted(text, known.dtype)
+    wanted = converted(
+        text if known.dtype == pl.String else text.str.replace(r"\.0+$", ""), known.dtype
+    )
     return set(text.filter(wanted.is_in(known.filter(known.is_in(wanted.implode())).implode())))
 
 

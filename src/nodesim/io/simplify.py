@@ -1,6 +1,7 @@
 """From a source's rows to a simple graph: nodes, sides, direction, loops, repeats and weights."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,10 @@ from nodesim.kernels.arrays import Floats, Ids, Words, flags_at, packed, run_sta
 from nodesim.runtime import bulk
 
 MOST_NODES = 2**31 - 1
-DUPLICATES = ("sum", "max", "mean")
+DUPLICATES = ("sum", "max", "mean", "count")
 
 
-def simplify(
-    edges: Edges, options: Options, extra: list[pl.Series], duplicates: str | None
-) -> Graph:
+def simplify(edges: Edges, options: Options, extra: list[pl.Series]) -> Graph:
     """`extra` has nodes to add: all or the sources, and then perhaps the targets.
 
     Uses up `edges`, so that its columns are freed as early as they can be.
@@ -36,6 +35,11 @@ def simplify(
             "the edges of a bipartite graph have no direction; leave out directed, or load it "
             "with bipartite=False"
         )
+    duplicates = options.duplicates
+    if duplicates == "count":
+        if options.weight is not None:
+            raise ArgumentError('duplicates="count" makes the weights itself; leave out weight=')
+        edges.weights, duplicates = np.ones(len(edges.ends[0])), "sum"
     if duplicates is not None and edges.weights is None:
         raise ArgumentError("duplicates= says how to merge weights, so it needs weight=")
     if bipartite and options.bipartite is None and edges.nodes is None:
@@ -52,7 +56,10 @@ def simplify(
         return f"the edge {quoted(labels[int(start)])} – {quoted(labels[int(end)])}"
 
     weights, rows = edges.weights, len(starts)
-    if weights is not None and (fault := weight_fault(weights)):
+    row_times, spanning = edges.times, False
+    if weights is not None and (
+        fault := weight_fault(np.abs(weights) if duplicates == "sum" else weights)
+    ):
         raise InputError(f"{edge(starts[fault[0]], ends[fault[0]])}: {fault[1]}")
     if n_sources is not None and (within := (starts < n_sources) == (ends < n_sources)).any():
         row = within.argmax()
@@ -68,7 +75,10 @@ def simplify(
         back = np.flatnonzero(real & ~np.asarray(edges.arcs))
         keys, real = np.append(keys, packed(ends[back], starts[back])), np.append(real, real[back])
         weights = None if weights is None else np.append(weights, weights[back])
+        row_times = None if row_times is None else row_times.clone().append(row_times.gather(back))
     del starts, ends
+    if row_times is not None:
+        timed, times, spanning = _earliest(keys, row_times)
     loops, zeros = len(real) - int(np.count_nonzero(real)), 0
     if weights is None:
         keys[~real] = np.iinfo(np.uint64).max  # loops sort to the end, and are cut off there
@@ -81,9 +91,21 @@ def simplify(
         keys, weights = keys[weights > 0], weights[weights > 0]
     repeats = len(real) - loops - zeros - len(keys)
     report = Report(edges.format, rows, repeats, loops, zeros, tuple(edges.notes))
-    return assemble(
+    graph = assemble(
         labels, *unpacked(keys), weights, directed=directed, n_sources=n_sources, report=report
     )
+    if row_times is None:
+        return graph
+    rows_at = timed.searchsorted(keys)
+    spanning = duplicates is not None and bool(np.asarray(spanning)[rows_at].any())
+    return replace(graph, times=times.gather(rows_at), weights_span_times=spanning)
+
+
+def _earliest(keys: Words, times: pl.Series) -> tuple[Words, pl.Series, Any]:
+    """The distinct keys, the earliest time of each, and whether it has a later one too."""
+    rows = pl.DataFrame({"key": keys, "time": times}).group_by("key")
+    found = rows.agg(pl.min("time"), later=pl.max("time") > pl.min("time")).sort("key")
+    return found["key"].to_numpy(), found["time"], found["later"].to_numpy()
 
 
 def _keys(starts: Ids, ends: Ids, directed: bool) -> Words:
@@ -106,7 +128,7 @@ def _merge(
     keys, weights = keys[order], weights[order]
     is_first = run_starts(keys)
     firsts = np.flatnonzero(is_first)
-    if len(firsts) == len(keys):
+    if len(firsts) == len(keys) and weights.min(initial=0) >= 0:
         return keys, weights
     least, most = np.minimum.reduceat(weights, firsts), np.maximum.reduceat(weights, firsts)
     if duplicates is None and (unequal := least != most).any():
@@ -119,6 +141,7 @@ def _merge(
         return keys[firsts], most
     # Added from small to large, so that the order of the rows cannot change the last bit.
     sums = np.add.reduceat(weights[np.lexsort((weights, np.cumsum(is_first)))], firsts)
+    sums[np.abs(sums) < 1e-12 * np.maximum(most, -least)] = 0  # they cancel, but for rounding
     means = np.clip(sums / np.diff(firsts, append=len(keys)), least, most)
     merged = sums if duplicates == "sum" else means
     if fault := weight_fault(merged):

@@ -17,7 +17,7 @@ from nodesim.runtime.forking import refuse_after_fork
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".md", ".tex")
 PART_ROWS = 2**22  # held in memory at a time on the way to Parquet
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's limits
-EXACT_IN_A_SHEET = 10**15
+EXACT_IN_A_SHEET, WIDEST_COLUMN = 10**15, 60
 
 
 def check_table_path(path: PathLike) -> str:
@@ -46,7 +46,7 @@ def write_table(batches: Iterable[pl.DataFrame], path: PathLike) -> int:
         if suffix == ".parquet":
             _write_parquet(counting(), scratch)
         elif suffix in (".md", ".tex"):
-            scratch.write_text(typeset(map(lists_as_text, counting()), suffix), encoding="utf-8")
+            scratch.write_text(typeset(map(lists_as_words, counting()), suffix), encoding="utf-8")
         elif suffix == ".xlsx":
             _write_sheet(counting(), scratch)
         else:
@@ -64,6 +64,7 @@ def write_delimited(batches: Iterable[pl.DataFrame], file: IO[bytes], sep: str =
         batch = lists_as_text(batch)
         if place == 0:
             file.write(_header(batch.columns, sep))
+        batch = batch.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
         text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
         if text:
             batch = batch.with_columns(escaped(pl.col(name)).alias(name) for name in text)
@@ -94,6 +95,19 @@ def lists_as_text(batch: pl.DataFrame) -> pl.DataFrame:
         if lists
         else batch
     )
+
+
+def lists_as_words(batch: pl.DataFrame) -> pl.DataFrame:
+    """List columns as people write them. A list within a list is a path."""
+
+    def words(column: pl.Series) -> pl.Series:
+        item = pl.element()
+        if getattr(column.dtype, "inner", None) == pl.List:
+            item = item.cast(pl.List(pl.String)).list.join(" – ")
+        return column.list.eval(item.cast(pl.String)).list.join(", ")
+
+    plain = {it.name: it.cast(pl.String) for it in batch if it.dtype in (pl.Categorical, pl.Enum)}
+    return batch.with_columns(*(words(it) for it in batch if it.dtype == pl.List), **plain)
 
 
 def _write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
@@ -128,7 +142,8 @@ def _in_parts(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
     import xlsxwriter
 
-    table = lists_as_text(next(_in_parts(batches)))
+    table = lists_as_words(next(_in_parts(batches)))
+    table = table.with_columns(it.cast(pl.String) for it in table if it.dtype.is_temporal())
     if table.height > SHEET_ROWS or table.width > SHEET_COLUMNS:
         raise OutputError(
             f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns, and this table is "
@@ -148,8 +163,16 @@ def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
         sheet.freeze_panes(1, 0)
         for place, column in enumerate(table):
             sheet.write_string(0, place, column.name)
-            write = sheet.write_string if column.dtype == pl.String else sheet.write_number
+            write = sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
+            write = sheet.write_string if column.dtype == pl.String else write
+            shown = (
+                column.head(1000).round_sig_figs(9)
+                if column.dtype.is_float()
+                else column.head(1000)
+            )
+            longest = max(len(str(value)) for value in [column.name, *shown])
+            sheet.set_column(place, place, min(longest + 2, WIDEST_COLUMN))
             for row, value in enumerate(column.to_list(), 1):
-                if value is not None:
+                if value is not None and value == value:  # NaN is an empty cell too
                     write(row, place, value)
     path.write_bytes(content.getbuffer())

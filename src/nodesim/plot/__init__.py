@@ -6,6 +6,17 @@ require_extra("plot", "matplotlib", "networkx")
 
 from nodesim.plot.heat_map import heatmap  # noqa: E402
 from nodesim.plot.metrics import calibration, comparison, curves  # noqa: E402
-from nodesim.plot.networks import local_network, roles, similarity  # noqa: E402
+from nodesim.plot.networks import local_network, roles  # noqa: E402
+from nodesim.plot.results import related, similarity, suggestions  # noqa: E402
 
-__all__ = ["calibration", "comparison", "curves", "heatmap", "local_network", "roles", "similarity"]
+__all__ = [
+    "calibration",
+    "comparison",
+    "curves",
+    "heatmap",
+    "local_network",
+    "related",
+    "roles",
+    "similarity",
+    "suggestions",
+]

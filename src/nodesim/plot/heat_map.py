@@ -11,9 +11,9 @@ from scipy.spatial.distance import pdist
 from nodesim.errors import ArgumentError
 from nodesim.families.registry import find_measure
 from nodesim.io.load import as_graph
-from nodesim.plot.canvas import PLAIN, RAMP, finished, new_figure, short
+from nodesim.plot.canvas import GREY, PLAIN, RAMP, finished, new_figure, short
 from nodesim.queries.matrix import matrix
-from nodesim.queries.nodes import ids_of
+from nodesim.queries.nodes import ids_of, node_column
 from nodesim.runtime.atomic import PathLike
 from nodesim.scoring.binding import bind
 
@@ -27,6 +27,8 @@ def heatmap(
     nodes: Any = None,
     among: Any = None,
     unknown: str = "error",
+    min_degree: int | None = None,
+    label: str | None = None,
     direction: str | None = None,
     side: str | None = None,
     path: PathLike | None = None,
@@ -38,17 +40,22 @@ def heatmap(
     """
     graph = as_graph(g)
     scorer = bind("matrix", graph, find_measure(measure), direction, side)
-    sources = ids_of(graph, nodes, scorer.side, unknown=unknown)
+    sources = ids_of(graph, nodes, scorer.side, False, unknown, min_degree)
     square = among is None and not scorer.crosses
-    targets = sources if square else ids_of(graph, among, scorer.target_side, unknown=unknown)
+    targets = (
+        sources if square else ids_of(graph, among, scorer.target_side, False, unknown, min_degree)
+    )
     if not len(sources) or not len(targets):
         raise ArgumentError("there are no nodes to draw")
     by_entropy = scorer.measure.compares_graphs  # roles differ most from one degree to another
-    rows, columns = (graph.labels_of(_some(ids, by_entropy), "node") for ids in (sources, targets))
+    shown = [_some(ids, by_entropy) for ids in (sources, targets)]
+    rows, columns = (graph.labels_of(ids, "node") for ids in shown)
     scores = matrix(graph, measure, nodes=rows, among=columns, direction=direction, side=side)
     down = _ordered(scores)
     across = down if square else _ordered(scores.T)
 
+    if label is not None:
+        rows, columns = (node_column(graph, label).gather(graph.positions[ids]) for ids in shown)
     figure = new_figure(8, 7)
     axes = figure.subplots()
     # A node's score with itself can dwarf the rest, so it does not set the scale.
@@ -56,7 +63,12 @@ def heatmap(
     image = axes.imshow(
         scores[down][:, across], RAMP, vmax=others.max(), aspect="auto", interpolation="nearest"
     )
-    figure.colorbar(image, label=scorer.measure.name, shrink=0.8)
+    beyond = "max" if scores.max() > others.max() else "neither"
+    about = short(scorer.measure.title) + " (a node with itself is off the scale)" * (
+        beyond == "max"
+    )
+    figure.colorbar(image, shrink=0.8, extend=beyond).set_label(about, **PLAIN)
+    image.cmap = image.cmap.with_extremes(over=GREY)
     for ticks, labels, turn in (
         (axes.set_yticks, rows[down], 0),
         (axes.set_xticks, columns[across], 90),

@@ -11,7 +11,7 @@ from nodesim.errors import ArgumentError
 from nodesim.evaluation.evaluate import evaluation
 from nodesim.evaluation.results import Evaluation
 from nodesim.evaluation.split import split
-from nodesim.plot.canvas import COLOURS, DASHES, GREY, finished, new_figure, style_of
+from nodesim.plot.canvas import COLOURS, DASHES, GREY, PLAIN, finished, new_figure, style_of
 from nodesim.queries.tables import predict
 from nodesim.runtime.atomic import PathLike
 
@@ -45,7 +45,7 @@ def comparison(table: pl.DataFrame, *, path: PathLike | None = None) -> Figure:
 
 def overview(result: Evaluation, metric: str, path: PathLike) -> Figure:
     height = 1.2 + 0.3 * len(result.values)
-    figure = new_figure(11, 4.6 + height)
+    figure = new_figure(13, 4.6 + height)
     grid = figure.add_gridspec(2, 1, height_ratios=[4.6, height])
     above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     _draw_curves(above, result)
@@ -108,7 +108,9 @@ def calibration(
 
 def _draw_curves(figure: Any, result: Evaluation) -> None:
     roc, precise = figure.subplots(1, 2)
-    for place, measure in enumerate(result.values):
+    for place, measure in enumerate(
+        list(result.values)[: len(COLOURS)]
+    ):  # more cannot be told apart
         false, recall, precision = result.curves[measure]
         kept = np.unique(np.linspace(0, len(false) - 1, CURVE_POINTS).astype(int))
         line: dict[str, Any] = {"color": COLOURS[place % len(COLOURS)], "label": measure}
@@ -124,7 +126,8 @@ def _draw_curves(figure: Any, result: Evaluation) -> None:
     precise.set(xlabel="recall", ylabel="precision", title="Precision and recall, first split")
     for axes in (roc, precise):
         axes.set(xlim=(-0.01, 1), ylim=(0, 1.02))
-    roc.legend(frameon=False, loc="lower right", fontsize=9)
+    for text in roc.legend(frameon=False, loc="lower right", fontsize=9).get_texts():
+        text.set(**PLAIN)
 
 
 def _draw_comparison(figure: Any, table: pl.DataFrame) -> None:
@@ -138,5 +141,5 @@ def _draw_comparison(figure: Any, table: pl.DataFrame) -> None:
         axes.set_xlabel(rows["metric"][0])
         axes.locator_params(axis="x", nbins=3)
         axes.grid(axis="y", color="#EEEEEE")
-    panels[0].set_yticks(range(len(measures)), measures)
+    panels[0].set_yticks(range(len(measures)), measures, **PLAIN)
     panels[0].set_ylim(len(measures) - 0.5, -0.5)

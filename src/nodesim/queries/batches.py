@@ -14,6 +14,7 @@ from nodesim.runtime.atomic import PathLike, replacing
 from nodesim.runtime.forking import refuse_after_fork, stacked
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
+from nodesim.scoring.scorer import Scorer
 
 INSTEAD = "write it to a file instead, with nodesim.stream.{}(...).write(path) or -o"
 
@@ -30,6 +31,7 @@ class Stream:
     name: str
     runner: Runner
     plan: Callable[[bool], Plan]  # is told whether the whole result will be held in memory
+    scorer: Scorer  # of the first measure, which says whose nodes the rows name
     known_size: int = 0  # bytes that the table is sure to take
 
     def __repr__(self) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from nodesim.kernels.arrays import Flags, Floats, Ids, Ints
 from nodesim.kernels.rows import spell_out
+from nodesim.queries.nodes import pair_describer
 from nodesim.ranking.overall import Pairs
 from nodesim.ranking.search import Finder, Found, Search
 from nodesim.runtime.forking import stacked
@@ -23,12 +25,13 @@ class Listing:
     scorer: Scorer
     explain: bool
     probability: Probability | None
+    show: Any
 
     def labeller(self) -> Callable[[Found, int | None], pl.DataFrame]:
         """Makes the table of some rows, ranked for each source or on from a given rank."""
         graph, targets_graph = self.scorer.graph, self.scorer.target_graph
         explainer = self.scorer.explainer() if self.explain else None
-        slabs = Slabs()
+        slabs, describe = Slabs(), pair_describer(graph, targets_graph, self.show)
 
         def table(found: Found, first_rank: int | None) -> pl.DataFrame:
             block = slabs.take(4 * len(found.scores)).reshape(4, -1)
@@ -47,6 +50,8 @@ class Listing:
                 columns.append(pl.Series("probability", self.probability(scores, ranks)))
             if explainer is not None:
                 columns += explainer(found.each_source(), found.targets)
+            if self.show:
+                columns += describe(found.each_source(), found.targets)
             return pl.DataFrame(columns)
 
         return table

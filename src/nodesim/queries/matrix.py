@@ -33,6 +33,7 @@ def matrix(
     among: Any = None,
     sparse: bool = False,
     unknown: str = "error",
+    min_degree: int | None = None,
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
@@ -51,8 +52,9 @@ def matrix(
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress)
     scorer = bind("matrix", as_graph(g), chosen, direction, side, runner=runner)
-    sources = ids_of(scorer.graph, nodes, scorer.side, True, unknown)
-    targets = ids_of(scorer.graph, among, scorer.target_side, True, unknown)
+    sources = ids_of(scorer.graph, nodes, scorer.side, True, unknown, min_degree)
+    targets = ids_of(scorer.graph, among, scorer.target_side, True, unknown, min_degree)
+    among = targets if min_degree else among
     shape = len(sources), len(targets)
     what = f"a {shape[0]:,} × {shape[1]:,} matrix"
     if chosen.dense:
@@ -72,11 +74,12 @@ def matrix(
 def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl.DataFrame:
     """`matrix` with its labels: a column for each node, or rows of `source, target, score`."""
     scores = matrix(graph, measure, sparse=sparse, **options)
+    limits = True, options["unknown"], options["min_degree"]
     (scorer,) = bind_all(
         "matrix", graph, [find_measure(measure)], options["direction"], options["side"]
     )
-    sources = ids_of(graph, options["nodes"], scorer.side, True, options["unknown"])
-    targets = ids_of(graph, options["among"], scorer.target_side, True, options["unknown"])
+    sources = ids_of(graph, options["nodes"], scorer.side, *limits)
+    targets = ids_of(graph, options["among"], scorer.target_side, *limits)
     if sparse:
         scores.sort_indices()
         starts = graph.labels_of(np.repeat(sources, np.diff(scores.indptr)), "source")

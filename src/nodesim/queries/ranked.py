@@ -12,7 +12,7 @@ from nodesim.io.load import as_graph
 from nodesim.kernels.arrays import NO_FLAGS, Ids, flags_at
 from nodesim.queries.batches import Plan, Stream
 from nodesim.queries.listing import EachSource, Labelling, Listing, Overall, Probability
-from nodesim.queries.nodes import ids_of
+from nodesim.queries.nodes import ids_of, pair_describer, shown_names
 from nodesim.ranking.overall import Pairs, all_pairs, best_pairs
 from nodesim.ranking.search import FEW_SOURCES, Search
 from nodesim.ranking.twins import by_twins
@@ -37,6 +37,8 @@ def similar(
     among: Any = None,
     explain: bool = False,
     other: Any = None,
+    min_degree: int | None = None,
+    show: Any = None,
     unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
@@ -52,7 +54,10 @@ def similar(
         k: The targets for each source; 10 if none of `k`, `top` and `min_score` is given.
         top: The best pairs overall, in place of `k`.
         min_score: The lowest score to list; alone, or with `k` or `top`.
-        nodes, among: Limit the sources and the targets: labels, or the path of a list.
+        nodes, among: Limit the sources and the targets: labels, the path of a list, or a Polars
+            expression on `g.node_table`.
+        min_degree: Leave out sources and targets with fewer edges.
+        show: Add these columns of the node table, or "degree", for both ends; or "linked".
         explain: Add `shared_count`, and `shared`: up to five neighbours that add most.
         other: Another network to find counterparts in, by `relative_entropy`.
         unknown: "error", or "skip" to go on without listed nodes that the graph lacks.
@@ -68,12 +73,12 @@ def similar(
         [('a', 'b', 0.5, 1)]
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress, client)
-    selection = _Selection.of(k, top, min_score, nodes, among, unknown)
+    selection = _Selection.of(k, top, min_score, nodes, among, unknown, min_degree)
     if explain and other is not None:
         raise ArgumentError("nodes of two networks share no neighbours; leave out explain")
     second = None if other is None else as_graph(other)
     scorer = bind("similar", as_graph(g), chosen, direction, side, second, runner)
-    return _stream("similar", scorer, selection, explain, runner)
+    return _stream("similar", scorer, selection, explain, show, runner)
 
 
 @within_threads
@@ -89,6 +94,8 @@ def predict(
     explain: bool = False,
     probability: str | None = None,
     missing: float = 0.1,
+    min_degree: int | None = None,
+    show: Any = None,
     unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
@@ -117,7 +124,7 @@ def predict(
     chosen = None if measure is None else find_measure(measure)
     runner, selection = (
         Runner.of(threads, progress, client),
-        _Selection.of(k, top, min_score, nodes, among, unknown),
+        _Selection.of(k, top, min_score, nodes, among, unknown, min_degree),
     )
     if probability is not None:
         one_of("probability", probability, ("proportional", "calibrated"))
@@ -125,7 +132,7 @@ def predict(
         raise ArgumentError("missing= applies only with probability=")
     missing, graph = fraction("missing", missing), as_graph(g)
     scorer = bind("predict", graph, chosen or default_measure(graph), direction, side, None, runner)
-    return _stream("predict", scorer, selection, explain, runner, probability, missing)
+    return _stream("predict", scorer, selection, explain, show, runner, probability, missing)
 
 
 @dataclass(frozen=True)
@@ -136,10 +143,11 @@ class _Selection:
     nodes: Any
     among: Any
     unknown: str
+    min_degree: int | None
 
     @classmethod
     def of(
-        cls, k: Any, top: Any, min_score: Any, nodes: Any, among: Any, unknown: str
+        cls, k: Any, top: Any, min_score: Any, nodes: Any, among: Any, unknown: str, min_degree: Any
     ) -> "_Selection":
         if k is not None and top is not None:
             raise ArgumentError("k is for each node and top is overall; give one of them")
@@ -154,6 +162,7 @@ class _Selection:
             nodes,
             among,
             unknown,
+            min_degree,
         )
 
 
@@ -162,15 +171,16 @@ def _stream(
     scorer: Scorer,
     selection: _Selection,
     explain: bool,
+    show: Any,
     runner: Runner,
     probability: str | None = None,
     missing: float = 0.0,
 ) -> Stream:
     graph, k, top = scorer.graph, selection.k, selection.top
-    sources = ids_of(graph, selection.nodes, scorer.side, unknown=selection.unknown)
-    targets = ids_of(
-        scorer.target_graph, selection.among, scorer.target_side, unknown=selection.unknown
-    )
+    limits = False, selection.unknown, selection.min_degree
+    sources = ids_of(graph, selection.nodes, scorer.side, *limits)
+    targets = ids_of(scorer.target_graph, selection.among, scorer.target_side, *limits)
+    pair_describer(graph, scorer.target_graph, show := shown_names(show))  # refuses a wrong name
     if explain:
         scorer.explainer()  # refuses now, if the measure has none
     unlinked, mirrored = name == "predict", NO_FLAGS
@@ -179,7 +189,7 @@ def _stream(
     search = Search(
         scorer,
         len(sources),
-        None if selection.among is None else targets,
+        None if selection.among is None and not selection.min_degree else targets,
         k or top,
         ranked=k is not None,
         min_score=selection.min_score,
@@ -189,7 +199,7 @@ def _stream(
 
     def plan(in_memory: bool) -> Plan:
         listing = Listing(
-            scorer, explain, _probability(probability, search, sources, missing, runner)
+            scorer, explain, _probability(probability, search, sources, missing, runner), show
         )
         many = k is not None and search.room and len(sources) > FEW_SOURCES
         if many and (twins := search.searcher.twins()) is not None:
@@ -209,7 +219,7 @@ def _stream(
         len(sources) * search.room if k else min(top or math.inf, len(sources) * len(targets) / 2)
     )
     known = scorer.measure.signed and selection.min_score is None
-    return Stream(name, runner, plan, int(known * rows * BYTES_A_ROW))
+    return Stream(name, runner, plan, scorer, int(known * rows * BYTES_A_ROW))
 
 
 def _probability(

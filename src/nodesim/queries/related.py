@@ -8,7 +8,7 @@ import polars as pl
 from nodesim.errors import ArgumentError, whole_number
 from nodesim.families.registry import find_measure
 from nodesim.io.load import as_graph
-from nodesim.queries.nodes import ids_of
+from nodesim.queries.nodes import ids_of, node_frame
 from nodesim.ranking.search import CopyRows, Search
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
@@ -23,6 +23,8 @@ def related(
     *,
     k: int = 20,
     among: Any = None,
+    min_degree: int | None = None,
+    show: Any = None,
     unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
@@ -39,7 +41,7 @@ def related(
         g: A `Graph`, or anything that `load` takes.
         seeds: Labels, or the path of a list.
         k: How many nodes to list.
-        measure, among, unknown, direction, side, threads, progress, client: As for `similar`.
+        measure, among, min_degree, show, unknown: As for `similar`, as are the other arguments.
 
     Returns:
         The table `node, score, rank`, best first.
@@ -57,7 +59,9 @@ def related(
     sources = ids_of(graph, seeds, scorer.side, unknown=unknown)
     if seeds is None or not len(sources):
         raise ArgumentError("related needs at least one seed that is in the graph")
-    targets = np.setdiff1d(ids_of(graph, among, scorer.target_side, unknown=unknown), sources)
+    targets = np.setdiff1d(
+        ids_of(graph, among, scorer.target_side, False, unknown, min_degree), sources
+    )
     if (scores := scorer.set_scores(sources)) is None:
         search, scores = Search(scorer, len(sources), targets), np.zeros(graph.n_nodes)
         for pieces in runner.map(
@@ -68,5 +72,5 @@ def related(
         scores /= len(sources)
     targets = targets[(scores[targets] != 0) | chosen.signed]
     best = targets[np.argsort(-scores[targets], kind="stable")[:k]]
-    columns = {"score": scores[best], "rank": np.arange(1, len(best) + 1)}
-    return pl.DataFrame({"node": graph.labels_of(best, "node"), **columns})
+    columns = [pl.Series("score", scores[best]), pl.Series("rank", np.arange(1, len(best) + 1))]
+    return node_frame(graph, best, columns, show)

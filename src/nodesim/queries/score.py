@@ -15,6 +15,7 @@ from nodesim.io.pair_lists import Ends, PairSource
 from nodesim.io.table.cells import line_of
 from nodesim.kernels.arrays import NO_NODE, Floats, Ids
 from nodesim.queries.batches import Plan, Stream
+from nodesim.queries.nodes import pair_describer, shown_names
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
@@ -31,6 +32,7 @@ def score(
     *,
     drop_edge: bool = False,
     unknown: str = "error",
+    show: Any = None,
     direction: str | None = None,
     side: str | None = None,
     threads: int | None = None,
@@ -46,6 +48,7 @@ def score(
         drop_edge: Score each pair as if its own edge were deleted, so that features for training
             do not give the label away.
         unknown: "error", or "null" for a null row where a node is not in the graph.
+        show: As for `similar`.
         direction: "out", "in" or "path". A directed graph needs one.
         side: In a bipartite graph, the side of each pair's first node.
         threads, progress, client: Where the work runs, and whether it shows a bar.
@@ -102,10 +105,11 @@ def score(
             as_text,
             source.file.name if source.file else None,
             runner if by_rows else None,
+            shown_names(show),
         )
         return Plan(task, chunks() if source.file else list(chunks()))
 
-    return Stream("score", Runner(1) if by_rows else runner, plan)
+    return Stream("score", Runner(1) if by_rows else runner, plan, scorers[0])
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,7 @@ class _Scoring(Task[Ends, pl.DataFrame]):
     as_text: bool
     file: str | None
     runner: Runner | None  # for the work within a chunk
+    show: list[str]
 
     def _columns(self) -> Callable[[Ids, Ids], list[Floats]]:
         if (runner := self.runner) is None:
@@ -123,7 +128,8 @@ class _Scoring(Task[Ends, pl.DataFrame]):
         return lambda u, v: [score_all(it, u, v, runner, self.drop_edge) for it in self.scorers]
 
     def worker(self) -> Callable[[Ends], pl.DataFrame]:
-        pair_scorer = self._columns()
+        pair_scorer, graph = self._columns(), self.scorers[0].graph
+        describe = pair_describer(graph, graph, self.show)
 
         def table(ends: Ends) -> pl.DataFrame:
             sources, targets = self._find(ends)
@@ -138,6 +144,7 @@ class _Scoring(Task[Ends, pl.DataFrame]):
                 pl.Series(scorer.measure.title, column)
                 for scorer, column in zip(self.scorers, pair_scorer(sources, targets), strict=True)
             ]
+            scores += describe(sources, targets)
             if rows is not None:
                 scores = [column.gather(rows) for column in scores]
             dtype = pl.String() if self.as_text else pl.Int64()

@@ -73,6 +73,10 @@ class Measure:
         """The measure as it will score this graph. It may refuse the graph, or learn from it."""
         return self
 
+    def descriptions(self, graph: "Graph") -> Any:
+        """What it compares of each node, if it is a measure of roles: a `Profiled`."""
+        raise ArgumentError(f"{self.name} knows no roles; use relative_entropy or structure")
+
     def suits(self, graph: "Graph") -> bool:
         """Whether it can predict this graph's links as it stands."""
         return not graph.bipartite or "across" in self.pairings

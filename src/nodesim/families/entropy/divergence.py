@@ -31,11 +31,27 @@ from nodesim.kernels.sorted_lists import neighbours
 
 
 class Profiles(NamedTuple):
-    """Distinct profiles, end to end."""
+    """Distinct profiles, end to end; or points, if `euclidean`.
+
+    Points stand in both `shares` and `logs`, which makes the divergence their squared distance.
+    """
 
     offsets: Ints
     shares: Floats
     logs: Floats
+    euclidean: bool = False
+
+
+@helper
+def score_at(profiles: Profiles, gap: float) -> float:
+    """The similarity for a divergence."""
+    return 1 / (1 + math.sqrt(gap)) if profiles.euclidean else 1 - gap
+
+
+@helper
+def gap_at(profiles: Profiles, score: float) -> float:
+    """The divergence for a similarity."""
+    return (1 / min(max(score, 1e-9), 1.0) - 1) ** 2 if profiles.euclidean else 1 - score
 
 
 @helper
@@ -53,7 +69,7 @@ def divergence(p: Floats, log_p: Floats, q: Floats, log_q: Floats, limit: float)
 def similarity(ours: Profiles, a: int, theirs: Profiles, b: int, limit: float) -> float:
     i, j = slice(ours.offsets[a], ours.offsets[a + 1]), theirs.offsets[b]
     q = theirs.shares[j : theirs.offsets[b + 1]]
-    return 1 - divergence(ours.shares[i], ours.logs[i], q, theirs.logs[j:], limit)
+    return score_at(ours, divergence(ours.shares[i], ours.logs[i], q, theirs.logs[j:], limit))
 
 
 @kernel

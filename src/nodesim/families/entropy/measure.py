@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from nodesim.families.entropy import tree_search
 from nodesim.families.entropy.divergence import score_without_edge
 from nodesim.families.entropy.kd_tree import build_tree
-from nodesim.families.entropy.profiles import profiled
+from nodesim.families.entropy.profiles import Profiled, profiled
 from nodesim.families.entropy.tree_search import Tree
 from nodesim.families.paths.measures import surroundings
 from nodesim.graph.frozen import Graph
@@ -37,10 +38,13 @@ class RelativeEntropy(Measure):
     def scorer_class(self) -> type[Scorer]:
         return EntropyScorer
 
+    def descriptions(self, graph: Graph) -> Profiled:
+        return profiled(graph)
+
 
 class EntropyScorer(Scorer):
     def pair_scorer(self, drop_edge: bool) -> PairScorer:
-        held = profiled(self.graph)
+        held = self.measure.descriptions(self.graph)
 
         def score(sources: Ids, targets: Ids) -> Floats:
             scores = held.similarities(held.group_of[sources], held.group_of[targets])
@@ -87,18 +91,19 @@ def _profile_sums(graph: Graph) -> Floats:
 
 
 @index
-def _side_tree(graph: Graph, side: str | None) -> Tree:
-    return build_tree(profiled(graph), graph.ids(side))
+def _side_tree(graph: Graph, measure: Any, side: str | None) -> Tree:
+    return build_tree(measure.descriptions(graph), graph.ids(side))
 
 
 class _EntropySearcher(Searcher):
     def __init__(self, scorer: Scorer, among: Ids | None, pruning: bool) -> None:
         super().__init__(scorer, among, pruning)
-        self.ours, graph = profiled(scorer.graph), scorer.target_graph
+        self.ours, graph = scorer.measure.descriptions(scorer.graph), scorer.target_graph
+        theirs = scorer.measure.descriptions(graph)
         self.tree = (
-            _side_tree(graph, scorer.target_side)
+            _side_tree(graph, scorer.measure, scorer.target_side)
             if among is None
-            else build_tree(profiled(graph), among)
+            else build_tree(theirs, among)
         )
 
     def kernel(self) -> SearchKernel:

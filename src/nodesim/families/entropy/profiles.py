@@ -46,7 +46,7 @@ class Profiled:
             return self.group_of
         half = np.uint64(1) << (NOISE_BITS - np.uint64(1))
         rounded = (self.profiles.shares.view(np.uint64) + half) >> NOISE_BITS
-        return _group(self.profiles.offsets, rounded)[1][self.group_of]
+        return group_rows(self.profiles.offsets, rounded)[1][self.group_of]
 
     def similarity_sums(self, groups: Ids, repeats: NDArray) -> Floats:
         """For each of `groups`, the sum of S over all others, with each group repeated."""
@@ -77,7 +77,7 @@ def profiled(graph: Graph) -> Profiled:
     values = np.empty(offsets[-1])
     listing = partial(kernels.list_strengths, lists, strengths, not graph.weighted, values)
     bulk.in_pieces(lambda nodes: listing(nodes.start, nodes.stop), graph.n_nodes, PIECE)
-    firsts, group_of = _group(offsets, values.view(np.uint64))
+    firsts, group_of = group_rows(offsets, values.view(np.uint64))
     distinct = offsets_of(np.diff(offsets)[firsts])
     shares = np.empty(distinct[-1])
 
@@ -90,7 +90,7 @@ def profiled(graph: Graph) -> Profiled:
     return Profiled(lists, strengths, group_of, Profiles(distinct, shares, logs))
 
 
-def _group(offsets: Ints, words: NDArray) -> tuple[Ids, Ids]:
+def group_rows(offsets: Ints, words: NDArray) -> tuple[Ids, Ids]:
     """The first of each kind of row, and each row's kind."""
     count = len(offsets) - 1
     equal, digests = np.empty(count, np.uint32), np.empty(count, np.uint64)

@@ -5,6 +5,8 @@ log-sum inequality that block adds at least (P − Q)(ln P − ln Q) ≥ 4 (√P
 squared distance between two sketches, the vectors of √P, bounds the similarity, over the blocks
 that both profiles fill. A k-d tree on the sketches leaves few profiles to compare in full.
 
+Points, which `structure` compares, are searched alike: a point's sketch is half of it.
+
 Invariants: a block that a profile does not fill is NaN, which counts as no distance.
 
 Cost: on skewed graphs, 20 to 60 full comparisons and up to 200 leaves for each source; nearer to
@@ -16,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodesim.families.entropy.divergence import Profiles, similarity
+from nodesim.families.entropy.divergence import Profiles, gap_at, score_at, similarity
 from nodesim.kernels.arrays import (
     NO_NODE,
     Adjacency,
@@ -90,7 +92,10 @@ def _sketch(profiles: Profiles, group: int, ends: Ints, out: SinglesOut) -> int:
     start, filled = 0, 0
     for block in range(BLOCKS):
         out[block] = math.nan
-        if ends[block] <= len(shares):
+        if profiles.euclidean:
+            if block < len(shares):
+                out[block], filled = shares[block] / 2, block + 1
+        elif ends[block] <= len(shares):
             total = 0.0
             for value in shares[start : ends[block]]:
                 total += value
@@ -127,14 +132,14 @@ def search(
         guess = GUESS_RATIO * usual + 1e-5 if rules.ranked else math.inf
         while True:
             limit = begin(rules, rows, u)
-            guessing = guess < 1 and 1 - guess > rules.threshold
+            guessing = guess < 1 and score_at(ours, guess) > rules.threshold
             if guessing:
-                rows.threshold[0], rows.state[THRESHOLD_NODE] = 1 - guess, NO_NODE
+                rows.threshold[0], rows.state[THRESHOLD_NODE] = score_at(ours, guess), NO_NODE
             _descend(ours, group, filled, tree, scratch, rules, rows, u, limit)
             if not guessing or rows.state[COUNT] == rules.k:
                 break
             guess *= 2 if rows.state[COUNT] > 2 else 4
-        last = max(1 - rows.threshold[0], 0.0)
+        last = max(gap_at(ours, rows.threshold[0]), 0.0)
         usual = min((usual + last) / 2 if i else last, 3 * last, 1.0)
         counts[i] = end(rules, rows)
     return len(sources)
@@ -154,12 +159,12 @@ def _descend(
 ) -> None:
     """Push every target that may meet the threshold, from the nearest pages on."""
     stack, stacked, distances = scratch.stack, scratch.stack_distances, scratch.distances
-    leaves, reach, depth, waiting = len(tree.groups) // WIDTH, _reach(rows), 1, 0
+    leaves, reach, depth, waiting = len(tree.groups) // WIDTH, _reach(ours, rows), 1, 0
     stack[0], stacked[0] = leaves + len(tree.first_children) - 1, 0
     while depth or waiting:
         if waiting >= BATCH or not depth:
             _compare(ours, own, tree, scratch, waiting, rules, rows, u, limit)
-            reach, waiting = _reach(rows), 0
+            reach, waiting = _reach(ours, rows), 0
             continue
         depth -= 1
         page = signed(stack[depth])
@@ -200,19 +205,19 @@ def _compare(
             prefetch(theirs.shares, theirs.offsets[group] + line)
             prefetch(theirs.logs, theirs.offsets[group] + line)
         prefetch(tree.members.ids, tree.members.offsets[group])
-    reach = _reach(rows)
+    reach = _reach(ours, rows)
     for i in range(count):
         if scratch.near_distances[i] > reach:
             continue
         prefetch(rows.excluded, tree.members.ids[tree.members.offsets[near[i]]])
-        score = similarity(ours, own, theirs, near[i], 1 - rows.threshold[0] + 1e-12)
+        score = similarity(ours, own, theirs, near[i], gap_at(ours, rows.threshold[0]) + 1e-12)
         if score < rows.threshold[0]:
             continue
         for v in neighbours(tree.members, near[i]):
             if v >= limit or not beats(rows, score, v):
                 break
             push(rules, rows, u, v, score)
-        reach = _reach(rows)
+        reach = _reach(ours, rows)
 
 
 @helper
@@ -238,9 +243,10 @@ def _within(distances: Singles, reach: np.float32) -> np.uint64:
 
 
 @helper
-def _reach(rows: Rows) -> np.float32:
+def _reach(ours: Profiles, rows: Rows) -> np.float32:
     """The squared distance between sketches beyond which no profile can meet the threshold."""
-    radius = math.sqrt(max(1 - rows.threshold[0], 0.0)) / 2 + ROUNDING
+    radius = math.sqrt(max(gap_at(ours, rows.threshold[0]), 0.0)) / 2
+    radius += ROUNDING * (1 + 30 * ours.euclidean)  # a point's values may reach 30, not just 1
     return np.float32(min(radius * radius, 1e30))
 
 

@@ -17,6 +17,8 @@ from nodesim.kernels.jit import kernel
 
 DEPTH = 6
 NODES = 2**DEPTH  # leaves, and one more than the splits
+# Chosen on edges hidden from training graphs. Twice the trees found no more links.
+L2, SHARE = 20.0, 0.3  # the penalty on a leaf's value, and the features that a split may try
 TREES, LEAVES, RATE, LEAST_LEAF = 120, 24, 0.1, 30
 GRID = 2.0**16  # gradients are rounded to it, so their sums are exact in any order
 BLOCK = 32
@@ -83,9 +85,6 @@ def fit(rows: NDArray, labels: NDArray, offsets: Floats, seed: int) -> tuple[For
             level = np.column_stack(children).ravel()
         values[tree] = nodes["value"][level] + base * (tree == 0)
     return Forest(features.ravel(), thresholds.ravel(), values.ravel()), gains
-
-
-L2, SHARE = 5.0, 0.3
 
 
 @kernel

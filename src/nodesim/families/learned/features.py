@@ -1,11 +1,13 @@
 """A graph's features and candidates, put together from its views."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nodesim.families.learned import neighbourhood, pair_kernel
+from nodesim.families.learned.recency import RECENCY, recency
 from nodesim.families.learned.shortlist import ALIKE, Picking, shortlist
 from nodesim.families.learned.views import views_of
 from nodesim.families.overlap.measures import OVERLAP_MEASURES, OverlapScorer
@@ -13,6 +15,8 @@ from nodesim.graph.frozen import Graph
 from nodesim.kernels.arrays import Ids, Ints, flags_at, packed, unpacked
 
 CANDIDATES = 64
+POPULAR, TRENDING = 3, 24  # places among them for the nodes with most edges, or most recent ones
+WEIGHTED = [p for p, name in enumerate(pair_kernel.NAMES) if re.search("walk|flow|diff|best", name)]
 # In a directed graph, resource allocation by each pattern, and whether it is from v to u.
 ARC_PATTERNS = {
     "path": ("path", False),
@@ -28,8 +32,10 @@ def feature_names(graph: Graph) -> list[str]:
     names = list(pair_kernel.NAMES)
     if graph.directed:
         names += [f"arcs_{name}" for name in pair_kernel.NAMES]
-        names += [f"resource_allocation_{name}" for name in ARC_PATTERNS]
-    return names
+    if graph.times is not None:
+        names += [f"recent_{pair_kernel.NAMES[place]}" for place in WEIGHTED]
+        names += [f"{name}_{end}" for end in "ab" for name in RECENCY]
+    return names + [f"resource_allocation_{name}" for name in ARC_PATTERNS if graph.directed]
 
 
 class Describer:
@@ -50,11 +56,14 @@ class Describer:
         source_is_a = graph.directed | (sources > targets)
         if graph.n_sources is not None:
             source_is_a = graph.positions[sources] < graph.n_sources
-        for place, (view, scratch) in enumerate(zip(self.views, self._scratches, strict=True)):
-            ends = targets + np.uint32(place * graph.n_nodes)
+        for view, scratch in zip(self.views, self._scratches, strict=True):
+            ends = targets + np.uint32(len(view.roots) - graph.n_nodes)
             parts.append(np.empty((len(sources), pair_kernel.N_FEATURES), np.float32))
             pair_kernel.fill_facts(view, scratch, np.append(sources, ends))
             pair_kernel.fill_features(view, scratch, sources, ends, source_is_a, parts[-1].ravel())
+        if graph.times is not None:
+            ends = np.where(source_is_a, [sources, targets], [targets, sources])
+            parts[-1:] = parts[-1].take(WEIGHTED, axis=1), *recency(graph)[ends]
         for score, turned in self._patterns:
             scores = score(targets, sources) if turned else score(sources, targets)
             parts.append(scores.astype(np.float32)[:, None])
@@ -66,13 +75,17 @@ class Describer:
         """Gives some sources' numbers of candidates among `targets`, and those candidates."""
         graph, popular = self.graph, np.sort(targets)
         pickings = []
-        for place, view in enumerate(self.views):
-            count, shift = len(view.roots), np.uint32(place * graph.n_nodes)
+        if graph.times is not None:
+            activity = recency(graph)[popular, RECENCY.index("activity_0.05")]
+            popular = popular[np.argsort(-activity, kind="stable")]
+        for view in self.views:
+            count, shift = len(view.roots), np.uint32(len(view.roots) - graph.n_nodes)
             pickings.append(
                 Picking(
                     flags_at(targets + shift, count),
-                    view.lists if place else graph.outgoing,
+                    view.lists if shift else graph.outgoing,
                     popular + shift,
+                    POPULAR if graph.times is None else TRENDING,
                     np.zeros(count, np.bool_),
                     np.zeros(count),
                     np.empty(count + 1, np.uint32),

@@ -115,7 +115,7 @@ def _fitted(graph: Graph, seed: int, how: _Unkeyed) -> Model:
 
 def kind_of(graph: Graph) -> str:
     shape = "bipartite" if graph.bipartite else "directed" if graph.directed else "plain"
-    return f"weighted {shape}" if graph.weighted else shape
+    return "weighted " * graph.weighted + "timed " * (graph.times is not None) + shape
 
 
 def features_unseen(

@@ -31,13 +31,13 @@ from nodesim.kernels.sorted_lists import neighbours
 
 ALIKE = 96  # nodes from which the third hop goes on
 LEAST_BUDGET = 2000  # edges for that hop, beside twice the nodes that two hops reach
-POPULAR = 3  # places that are kept for them
 
 
 class Picking(NamedTuple):
     allowed: Flags
     linked: Adjacency  # targets to leave out
     popular: Ids
+    for_popular: int  # places that are kept for them; fewer than half of all
     taken: FlagsOut
     third: FloatsOut
     reached: IdsOut
@@ -87,7 +87,7 @@ def shortlist(
                     picking.reached[reached] = v
                     reached += picking.third[v] == 0
                     picking.third[v] += scores[place]
-        held = _open_heap(picking, wanted - POPULAR - (used - start))
+        held = _open_heap(picking, wanted - picking.for_popular - (used - start))
         for v in picking.reached[:reached]:
             score, picking.third[v] = picking.third[v] * math.sqrt(view.roots[v]), 0.0
             if score > scores[0] and picking.allowed[v] and not picking.taken[v]:
@@ -99,7 +99,11 @@ def shortlist(
         used = _top_up(picking, scratch.queues[:ball], out, used, max(start + wanted // 2, used))
         clear_ball(view, scratch, 0, ball)
         used = _top_up(
-            picking, picking.popular, out, used, max(start + wanted // 4, used + POPULAR)
+            picking,
+            picking.popular,
+            out,
+            used,
+            max(start + wanted // 4, used + picking.for_popular),
         )
         for v in out[start:used]:
             picking.taken[v] = False

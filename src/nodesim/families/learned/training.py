@@ -1,6 +1,8 @@
 """The rows that the learned measure is fitted to.
 
 A fold of the edges is hidden, and the features come from the rest, so no row sees its own edge.
+With times, a fold is a window of them, and its features come from the edges before it.
+
 For a sample of sources, the rows are their hidden edges, some of their candidates, and a few random
 targets. Each row's offset, the logarithm of how much likelier it was to be drawn as a link than as
 no link, undoes that sampling. So one model is right both at the top of a list and far down it.
@@ -15,16 +17,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nodesim.families.learned.features import Describer
-from nodesim.graph.assemble import with_edges
+from nodesim.families.learned.recency import ages
+from nodesim.graph.assemble import before, with_edges
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import Floats, Ids, flags_at, packed, unpacked
+from nodesim.kernels.arrays import NO_NODE, Floats, Ids, flags_at, packed, unpacked
 from nodesim.runtime.bulk import usable_cores
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.pairs import edge_weights
 
-FOLDS, ROUNDS = 10, 2
-POSITIVES = 16_000  # rows; with the others, about seven times as many
+FOLDS, ROUNDS = 20, 2  # ten folds found 1% fewer links, as their graphs are thinner
+POSITIVES = 24_000  # rows; with the others, about seven times as many
+WINDOW = 0.1  # the share of the edges that is hidden at a time, if they have times
+LEAST_IN_WINDOWS = 50
 PER_SOURCE = 12  # positives, so that no hub dominates
 NEAR, FAR = 4.0, 1.5  # candidates and random targets for each positive
 
@@ -39,10 +44,27 @@ def examples(graph: Graph, seed: int, runner: Runner) -> Examples:
     arcs = len(graph.outgoing.ids) / (1 + graph.bipartite)
     # Large graphs share the rows among a few folds, as each fold rebuilds the graph.
     count = int(np.clip(math.ceil(POSITIVES * FOLDS / arcs), 1, FOLDS * ROUNDS))
-    task = _Fold(graph, graph.edge_positions(), seed, POSITIVES / count)
+    windows = _windows(graph, 1 + count // 3)
+    count = len(windows) or count
+    task = _Fold(graph, graph.edge_positions(), seed, POSITIVES / count, windows)
     local = Runner(usable_cores(), runner.progress) if runner.client else runner
     parts = local.map(task, list(range(count)), "Learning")
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _windows(graph: Graph, count: int) -> list[tuple[float, float]]:
+    """The ages between which edges are hidden, newest first. None if the times say too little."""
+    if graph.times is None:
+        return []
+    age, (starts, ends, _) = ages(graph), graph.edge_positions()
+    windows, found = [], 0
+    for newest in WINDOW / 3 * np.arange(count):
+        older = age >= newest + WINDOW
+        seen = flags_at(np.append(starts[older], ends[older]), graph.n_nodes)
+        if positives := np.count_nonzero((age >= newest) & ~older & seen[starts] & seen[ends]):
+            windows.append((newest, newest + WINDOW))
+            found += int(positives)
+    return windows if found >= LEAST_IN_WINDOWS else []
 
 
 @dataclass(frozen=True)
@@ -51,15 +73,23 @@ class _Fold(Task[int, Examples]):
     edges: tuple[Ids, Ids, Floats | None]
     seed: int
     positives: float
+    windows: list[tuple[float, float]]
 
     def worker(self) -> Callable[[int], Examples]:
         return self._examples
 
     def _examples(self, number: int) -> Examples:
-        dealt = np.random.default_rng([self.seed, number // FOLDS]).permutation(self.graph.n_edges)
-        hidden = dealt % FOLDS == number % FOLDS
-        graph = with_edges(self.graph, self.edges, ~hidden)
-        starts, ends = (graph.ids()[end[hidden]] for end in self.edges[:2])
+        if self.windows:
+            age, (newest, oldest) = ages(self.graph), self.windows[number]
+            graph, ids = before(self.graph, self.edges, age >= oldest)
+            hidden = (age >= newest) & (age < oldest)
+            hidden &= np.maximum(ids[self.edges[0]], ids[self.edges[1]]) != NO_NODE
+        else:
+            random = np.random.default_rng([self.seed, number // FOLDS])
+            hidden = random.permutation(self.graph.n_edges) % FOLDS == number % FOLDS
+            graph = with_edges(self.graph, self.edges, ~hidden)
+            ids = graph.ids()
+        starts, ends = (ids[end[hidden]] for end in self.edges[:2])
         if not graph.directed and not graph.bipartite:
             starts, ends = np.append(starts, ends), np.append(ends, starts)
         return _sample(

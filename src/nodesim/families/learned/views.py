@@ -1,7 +1,8 @@
 """The undirected views of a graph in which the learned measure looks at a pair.
 
 Every graph is seen without direction. A directed one is also seen as two sides, its nodes as
-sources and again as targets, where a path of three hops is u→x←y→v.
+sources and again as targets, where a path of three hops is u→x←y→v. One with times is also seen
+with its old edges faded.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from nodesim.families.learned import pair_kernel
 from nodesim.families.learned.neighbourhood import View
 from nodesim.families.learned.pair_kernel import DIFFUSION_LANES, FACTS, SCALES
+from nodesim.families.learned.recency import faded
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
 from nodesim.kernels.arrays import TINY, Adjacency, Floats, Ids, Singles, aligned_zeros
@@ -26,6 +28,8 @@ def views_of(graph: Graph) -> list[View]:
         offsets = np.append(leaving.offsets, arriving.offsets[1:] + len(leaving.ids))
         ids = np.append(leaving.ids + count, arriving.ids)
         both.append(Adjacency(offsets, ids, np.append(leaving.weights, arriving.weights)))
+    if graph.times is not None:
+        both.append(undirected(faded(graph)))
     return [_view(lists, graph.positions) for lists in both]
 
 

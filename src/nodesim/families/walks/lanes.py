@@ -115,7 +115,7 @@ def average_and_turn(
     out: SinglesOut,
     tile: SinglesOut,
     last: bool,
-) -> float:
+) -> Any:
     """Half a step of SimRank: average one block of columns over in-neighbours, and transpose it.
 
     A matrix is held as blocks of SIMRANK_LANES columns, each with a row for each node. The `last`

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from nodesim.errors import InputError, one_of, quoted
-from nodesim.io.edges import COLUMN_OPTIONS, TEXT_OPTIONS, Edges, Options
+from nodesim.io.edges import COLUMN_OPTIONS, ROW_OPTIONS, TEXT_OPTIONS, Edges, Options
 from nodesim.io.files import File
 from nodesim.io.table.names import WEIGHT_NAMES
 
@@ -23,7 +23,7 @@ def _table(reader: str, suffixes: str, start: bytes | None, *options: str) -> Fo
 
 
 def _attributed(reader: str, suffixes: str, start: bytes) -> Format:
-    return Format(reader, suffixes, start, named_weights=True)
+    return Format(reader, suffixes, start, ("encoding", *ROW_OPTIONS), True)
 
 
 _LISTS = ("encoding", "sep", "comments")

@@ -11,9 +11,11 @@ import polars as pl
 
 from nodesim.errors import InputError, quoted
 from nodesim.graph.labels import of_one_type
+from nodesim.io.conditions import NONE_LEFT
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
 from nodesim.io.table.cells import DOTTED, labels_in, numbers_in, weights_in, whole_numbers
+from nodesim.io.table.dates import times_in
 from nodesim.io.table.delimited import Table, joined
 from nodesim.io.table.grids import matrix_kind, read_matrix
 from nodesim.io.table.layout import Layout
@@ -44,30 +46,35 @@ def _from_two_rows(text: str, options: Options) -> Edges | None:
 def read_table(text: Iterator[bytes], options: Options, format: str = "table") -> Edges:
     table = Table(text, options, in_sheet=format == "workbook")
     layout = table.layout
-    if kind := matrix_kind(layout, options):
+    if options.where is None and options.time is None and (kind := matrix_kind(layout, options)):
         return read_matrix(table, labelled=kind == "labelled")
     picked = table.columns()
     others = picked.extras if picked.weight is None else [*picked.extras, picked.weight]
-    sources, targets, weights, extras = [], [], [np.empty(0)], []
+    sources, targets, weights, extras, numbers = [], [], [np.empty(0)], [], []
     decimal = options.decimal or _decimal_mark(layout, picked.weight)
     for columns, lines in table.label_blocks([picked.source, picked.target], others):
         sources.append(_narrowed(columns[0]))
         targets.append(_narrowed(columns[1]))
         extras.append(columns[2 : 2 + len(picked.extras)])
         if picked.weight is not None:
-            weights.append(weights_in(columns[-1], lines, decimal))
+            weights.append(weights_in(columns[-1], lines, decimal, options.duplicates == "sum"))
+        if picked.time is not None:
+            numbers.append(np.asarray(lines))
     if not sum(map(len, sources)):
-        raise InputError("the table has a header and no rows", layout.start - 1)
+        cause = "the table has a header and no rows" if options.where is None else NONE_LEFT
+        raise InputError(cause, layout.start - 1)
     notes = [*layout.notes, *table.late_notes()]
     if picked.weight is not None and options.decimal is None:
         notes += _note_on_commas(layout.column(picked.weight), decimal)
     ends = joined(*([whole_numbers(joined(blocks)[0])] for blocks in (sources, targets)))
     edges = Edges(format, ends, None if picked.weight is None else np.concatenate(weights))
     edges.notes, edges.from_cells = notes, None in (options.source, options.target)
-    if not layout.names and options.header is None:
+    whole = dict(zip(picked.extras, map(pl.concat, zip(*extras, strict=True)), strict=True))
+    if picked.time is not None:
+        edges.times = times_in(whole[picked.time], np.concatenate(numbers), options)
+    if not layout.names and options.header is None and options.where is None:
         _look_for_counts(edges, layout)
-    whole = map(pl.concat, zip(*extras, strict=True))
-    return picked.annotate(edges, dict(zip(picked.extras, whole, strict=True)))
+    return picked.annotate(edges, whole)
 
 
 def _note_on_commas(cells: list[str], decimal: str | None) -> list[str]:

@@ -45,7 +45,7 @@ def read_konect(file: File, options: Options) -> Edges:
     if options.weighted:
         if not has_weights:
             raise InputError(UNWEIGHTED)
-        weights = weights_in(lines.column(2).text, lines.numbers, None)
+        weights = weights_in(lines.column(2).text, lines.numbers, None, options.duplicates == "sum")
     notes += [unused_weights("the edge weights are")] if has_weights and weights is None else []
     return Edges("KONECT", ends, weights, None, loose, kind == "asym", kind == "bip", None, notes)
 

@@ -5,14 +5,20 @@ A document that declares entities is refused, so none can reach a file or the ne
 """
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 from xml.parsers import expat
 
 from nodesim.errors import InputError, quoted
-from nodesim.io.attributed import NAME_KEYS, Document
+from nodesim.io.attributed import Document
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
 
-Attributes = dict[str, str]
+Attributes = dict[str, Any]
+OURS = "nodesim"  # in the files that `export` writes, whose ids are the labels
+TYPES: dict[str, Callable[[str], Any]] = {"boolean": lambda text: text.lower() in ("true", "1")}
+TYPES |= dict.fromkeys(("int", "integer", "long"), int) | dict.fromkeys(("float", "double"), float)
 
 
 class _Reader:
@@ -22,6 +28,8 @@ class _Reader:
         self.document = Document(format)
         self.owners: list[Attributes] = []  # the attributes of the open nodes and edges
         self.titles: Attributes = {}  # of attribute ids
+        self.types: Attributes = {}
+        self.node_defaults: Attributes = {}
         self.text: list[str] = []
         self.depth = 0
 
@@ -44,6 +52,9 @@ class _Reader:
         except expat.ExpatError as error:
             cause = f"the XML is broken or cut short ({expat.ErrorString(error.code)})"
             raise InputError(cause, error.lineno) from error
+        for key, value in self.node_defaults.items():
+            for attributes in self.document.nodes.values():
+                attributes.setdefault(key, value)
         return self.document.edges(options)
 
     @property
@@ -74,16 +85,25 @@ class _Reader:
         self.depth -= 1
         if name in ("node", "edge"):
             self.owners.pop()
+        elif name in ("desc", "creator") and "".join(self.text) == OURS:
+            self.document.name_keys = ("node",)
         else:
             self.end(name, "".join(self.text).strip())
         self.text.clear()
 
     def put(self, key: str, value: str) -> None:
-        title = self.titles.get(key, key)
         if self.owners and value:
-            self.owners[-1].setdefault(
-                title.lower() if title.lower() in NAME_KEYS else title, value
-            )
+            self.owners[-1].setdefault(self.titles.get(key, key), self.value(key, value))
+
+    def value(self, key: str, text: str) -> Any:
+        with suppress(KeyError, ValueError):  # what is not of its declared type stays text
+            return TYPES[self.types[key]](text)
+        return text
+
+    def default(self, kind: str, key: str, text: str) -> None:
+        for own, defaults in (("node", self.node_defaults), ("edge", self.document.defaults)):
+            if kind in (own, "all"):
+                defaults[self.titles.get(key, key)] = self.value(key, text)
 
     def is_arc(self, given: Attributes) -> bool:
         raise NotImplementedError
@@ -120,6 +140,7 @@ class _GraphML(_Reader):
         elif name in ("key", "data"):
             self.key = given
             if name == "key":
+                self.types[given.get("id", "")] = given.get("attr.type")
                 self.titles[given.get("id", "")] = given.get("attr.name", given.get("id", ""))
 
     def end(self, name: str, text: str) -> None:
@@ -129,8 +150,8 @@ class _GraphML(_Reader):
             self.put(self.key.get("key", ""), text)
         elif name == "NodeLabel":  # yEd's
             self.put("label", text)
-        elif name == "default" and self.key.get("for", "all") in ("edge", "all"):
-            self.document.defaults[self.titles.get(self.key.get("id", ""), "")] = text
+        elif name == "default":
+            self.default(self.key.get("for", "all"), self.key.get("id", ""), text)
 
 
 class _GEXF(_Reader):
@@ -140,6 +161,7 @@ class _GEXF(_Reader):
         super().__init__("GEXF")
         self.default_type, self.kind, self.title = "undirected", "node", ""
         self.document.defaults["weight"] = "1"  # the format's own default
+        self.document.name_keys = ("label",)  # GEXF has a label of its own
         self.static_weight = False  # whether the open edge has only its weight attribute so far
 
     def is_arc(self, given: Attributes) -> bool:
@@ -151,8 +173,9 @@ class _GEXF(_Reader):
         elif name == "attributes":
             self.kind = given.get("class", "node")
         elif name == "attribute":
-            self.title = given.get("title", given.get("id", ""))
-            self.titles[f"{self.kind} {given.get('id')}"] = self.title
+            self.title = f"{self.kind} {given.get('id')}"
+            self.titles[self.title] = given.get("title", given.get("id", ""))
+            self.types[self.title] = given.get("type")
         elif name == "node":
             self.kind = name
             self.put("label", given.get("label", ""))
@@ -167,12 +190,12 @@ class _GEXF(_Reader):
                 if "weight" in self.owners[-1] and not self.static_weight:
                     self.owners[-1] = self.document.repeat_edge()
                 self.owners[-1]["weight"], self.static_weight = given.get("value", ""), False
-            elif self.titles.get(key, "").lower() not in NAME_KEYS:  # GEXF has a label of its own
+            else:
                 self.put(key, given.get("value", ""))
 
     def end(self, name: str, text: str) -> None:
-        if name == "default" and self.kind == "edge":
-            self.document.defaults[self.title] = text
+        if name == "default":
+            self.default(self.kind, self.title, text)
 
 
 def read_graphml(file: File, options: Options) -> Edges:

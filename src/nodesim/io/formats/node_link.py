@@ -10,7 +10,7 @@ import polars as pl
 
 from nodesim.errors import InputError, unpacking
 from nodesim.io.attributed import Document
-from nodesim.io.edges import Edges, Options
+from nodesim.io.edges import ROW_OPTIONS, Edges, Options
 from nodesim.io.files import File
 from nodesim.io.formats.edge_rows import read_text
 from nodesim.io.formats.frames import frame_edges
@@ -46,7 +46,7 @@ def read_json(file: File, options: Options) -> Edges:
     links = content.get("links", content.get("edges")) if isinstance(content, dict) else None
     if not isinstance(links, list) or not isinstance(content.get("nodes", []), list):
         raise InputError('this JSON has no list called "links" or "edges"; save it as node-link')
-    options.allow(("encoding",), "node-link JSON")
+    options.allow(("encoding", *ROW_OPTIONS), "node-link JSON")
     nodes, links = list(map(_record, content.get("nodes", []))), list(map(_record, links))
     return _document(nodes, links, arcs).edges(options)
 

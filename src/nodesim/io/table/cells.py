@@ -117,7 +117,9 @@ def _with_decimal_points(
     return text.zip_with(~dotted, text.str.replace_all(".", "", literal=True)).str.replace(",", ".")
 
 
-def weights_in(column: pl.Series, lines: NDArray | range | None, decimal: str | None) -> Floats:
+def weights_in(
+    column: pl.Series, lines: NDArray | range | None, decimal: str | None, signed: bool = False
+) -> Floats:
     """Weights from a column of any type. Where lines are known, a bad one is reported by line."""
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
         weights = column.cast(pl.Float64).fill_null(np.nan).to_numpy()
@@ -125,7 +127,7 @@ def weights_in(column: pl.Series, lines: NDArray | range | None, decimal: str | 
         weights = numbers_in(column.cast(pl.String), lines, decimal)
     else:
         raise InputError(f"weights must be numbers, not {column.dtype}")
-    if lines is not None and (fault := weight_fault(weights)):
+    if lines is not None and (fault := weight_fault(np.abs(weights) if signed else weights)):
         raise InputError(fault[1], line_of(lines, fault[0]))
     return weights
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from nodesim.errors import InputError, quoted
+from nodesim.errors import InputError
 from nodesim.io.edges import Edges, Options, unused_weights
 from nodesim.io.table.ends import Sample, choose_ends
 from nodesim.io.table.names import (
@@ -26,6 +26,7 @@ class Columns:
     source: int
     target: int
     weight: int | None
+    time: int | None
     kind: int | None  # Gephi's Type
     classes: Sample | None  # a column that may tell links from other pairs
     ends: tuple[Sample, Sample]
@@ -35,7 +36,7 @@ class Columns:
     def extras(self) -> list[int]:
         """The further columns that `edges` needs."""
         classes = self.classes.place if self.classes else None
-        return [place for place in (self.kind, classes) if place is not None]
+        return [place for place in (self.kind, classes, self.time) if place is not None]
 
     def annotate(self, edges: Edges, extras: dict[int, pl.Series]) -> Edges:
         """Add what the header and the `extras` say about the graph."""
@@ -50,24 +51,25 @@ class Columns:
             edges.arcs = _declared_arcs(extras[self.kind])
         names = [end.name for end in self.ends]
         sides = None not in names and edges.arcs is None and two_sides(*names)
-        edges.bipartite = bool(sides)
-        if sides is None:
-            edges.kinds = f"{quoted(names[0])} and {quoted(names[1])}"
+        edges.bipartite, edges.sides_in_doubt = bool(sides), sides is None
+        edges.end_names = names[0], names[1]
         edges.notes += self.notes
         return edges
 
 
 def pick_columns(columns: Sequence[Sample], options: Options) -> Columns:
     names = [column.name for column in columns] if columns and columns[0].name is not None else []
-    source, target, weight = (
+    source, target, weight, time = (
         None
         if wanted is None or isinstance(wanted, bool)
         else find_column(wanted, names, len(columns))
-        for wanted in (options.source, options.target, options.weight)
+        for wanted in (options.source, options.target, options.weight, options.time)
     )
     notes, guessed = [], source is None or target is None
     if source is None or target is None:
-        candidates = [c for c in columns if c.place != weight or c.place in (source, target)]
+        candidates = [
+            c for c in columns if c.place not in (weight, time) or c.place in (source, target)
+        ]
         if len(candidates) < 2:
             raise InputError("the table has one column; edges need two, a source and a target")
         cells = {cell for column in candidates for cell in column.cells}
@@ -81,7 +83,7 @@ def pick_columns(columns: Sequence[Sample], options: Options) -> Columns:
     if source == target:
         raise InputError("source and target are the same column")
 
-    free = [column for column in columns if column.place not in (source, target, weight)]
+    free = [column for column in columns if column.place not in (source, target, weight, time)]
     keys = {folded(column.name): column for column in reversed(free) if names}
     likely = _likely_weight(free)
     if options.weight is True:
@@ -110,7 +112,9 @@ def pick_columns(columns: Sequence[Sample], options: Options) -> Columns:
         )
     kind = keys["type"].place if "type" in keys else None
     classes = classes if guessed and not options.known else None
-    return Columns(source, target, weight, kind, classes, (columns[source], columns[target]), notes)
+    return Columns(
+        source, target, weight, time, kind, classes, (columns[source], columns[target]), notes
+    )
 
 
 def _likely_weight(free: list[Sample]) -> Sample | None:

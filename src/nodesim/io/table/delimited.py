@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 
 from nodesim.errors import InputError
 from nodesim.graph.labels import of_one_type
+from nodesim.io.conditions import dropped_note
 from nodesim.io.edges import Options
-from nodesim.io.table.cells import is_numeric, labels_in, line_of
+from nodesim.io.table.cells import DATE, is_numeric, labels_in, line_of, numbers_in
 from nodesim.io.table.columns import Columns, pick_columns
+from nodesim.io.table.dates import times_in, typed
 from nodesim.io.table.ends import SAMPLE_ROWS, Sample
 from nodesim.io.table.layout import Layout, find_layout
 from nodesim.io.table.names import end_names
@@ -64,7 +66,7 @@ class Table:
             )
         self.layout: Layout = find_layout(first, options, least_width)
         self.options, self._in_sheet = options, in_sheet
-        self._skipped: Counter[str] = Counter()
+        self._skipped, self._filtered = Counter[str](), 0
         self._integers: Sequence[int] = ()  # columns worth parsing as numbers straight away
         self._first = first.split(b"\n", self.layout.start - 1)[-1]
         self._text: Iterator[bytes] = itertools.chain([self._first], text)
@@ -128,7 +130,9 @@ class Table:
         names = self.layout.names
         if all(cell.isdigit() for place in places for cell in self.layout.column(place)):
             self._integers = places
-        for columns, lines in self.blocks([*places, *others]):
+        where, wanted = self.options.where, len(places) + len(others)
+        tested = [] if where is None else where.places(names, self.layout.width)
+        for columns, lines in self.blocks([*places, *others, *tested]):
             if (
                 names and columns[0].dtype == pl.String
             ):  # files that were joined end to end repeat their header
@@ -136,6 +140,13 @@ class Table:
                 again &= columns[len(places) - 1].eq_missing(names[places[-1]])
                 columns, lines = Block(columns, lines).without(again)
                 self._skipped["repeated header"] += int(again.sum())
+            if where is not None:
+                values = [
+                    self._typed(*it, lines) for it in zip(tested, columns[wanted:], strict=True)
+                ]
+                kept = where.holds(values, len(lines))
+                self._filtered += len(kept) - int(kept.sum())
+                columns, lines = Block(columns[:wanted], lines).without(~kept)
             columns[: len(places)] = [
                 labels_in(text, not self._in_sheet) for text in columns[: len(places)]
             ]
@@ -154,6 +165,20 @@ class Table:
                     raise InputError(f"the {what} is {fault}; fill it in or remove the row", line)
             yield Block(columns, lines)
 
+    def _typed(self, place: int, column: pl.Series, lines: NDArray | range) -> pl.Series:
+        """For a condition, a column that starts as numbers or dates must go on so."""
+        sample = [cell for cell in self.layout.column(place) if cell]
+        if sample and all(map(DATE.fullmatch, sample)):
+            return times_in(column, lines, self.options)
+        values = typed(column, replace(self.options, time_format=None))
+        if (
+            values.dtype == pl.String
+            and is_numeric(sample)
+            and not values.str.contains(r"^0\d").any()
+        ):
+            return pl.Series(numbers_in(values, lines, self.options.decimal)).fill_nan(None)
+        return values
+
     def late_notes(self) -> list[str]:
         """What is known only once the body has been read."""
         fixes = {"comment line": '; comments="" reads them'}
@@ -161,7 +186,7 @@ class Table:
             f"skipped {counted(count, cause)}{fixes.get(cause, '')}"
             for cause, count in self._skipped.items()
             if count
-        ]
+        ] + dropped_note(self._filtered)
 
     def _regular(self, text: bytes, first: int, count: int, places: Sequence[int]) -> Block | None:
         layout, sep = self.layout, self.layout.dialect.sep

@@ -181,7 +181,7 @@ def _named_header(
     """The row, or the comment above the rows, that has the usual or the given column names."""
     given = [
         folded(name)
-        for name in (options.source, options.target, options.weight)
+        for name in (options.source, options.target, options.weight, options.time)
         if isinstance(name, str) and not name.isdigit()
     ]
     above = [number for number in range(1, rows[0].line) if lines[number - 1].strip()][-3:]
@@ -206,7 +206,7 @@ def _named_header(
         earlier = [other for other in rows if other.line < row.line and other.filled == row.filled]
         if any(labels.intersection(filter(None, other.cells)) for other in earlier):
             continue  # what stands above it is edges, not titles
-        if ends is None or ends[2] == 0 or row in remarks:
+        if ends is None or ends[2] == 0 or row in remarks or (given and set(given) <= set(keys)):
             return row
         # Names such as node1 or u may just as well be nodes.
         stems = {_stem(label) for label in labels}

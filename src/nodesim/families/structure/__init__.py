@@ -1,0 +1,1 @@
+"""Roles by a description of each node's position over two hops."""

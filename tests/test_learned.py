@@ -1,0 +1,134 @@
+"""The learned measure: its features by hand, no leak, and one score from every query."""
+
+import pickle
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+from networks import KINDS, generate, graph_of
+
+import nodesim
+from nodesim import ArgumentError, NodesimWarning
+from nodesim.families.learned import measure as learned
+
+NETWORK = nx.powerlaw_cluster_graph(400, 4, 0.6, seed=0)
+pytestmark = pytest.mark.filterwarnings("ignore:learned's metrics are estimated")
+
+
+@pytest.fixture(scope="module")
+def model():
+    return nodesim.learn(NETWORK)
+
+
+def means(table):
+    return dict(table["metric", "mean"].rows())
+
+
+def test_features_against_networkx():
+    graph = nx.gnm_random_graph(30, 70, seed=1)
+
+    def cosine(u, v):
+        return len({*graph[u]} & {*graph[v]}) / (len(graph[u]) * len(graph[v])) ** 0.5
+
+    pairs = [(u, v) for u, v in nx.non_edges(graph) if 0 < len(graph[u]) < len(graph[v])]
+    for row in nodesim.pair_features(graph, pairs).iter_rows(named=True):
+        u, v = row["source"], row["target"]
+        shared = graph.subgraph(nx.common_neighbors(graph, u, v))
+        expected = {
+            "common_neighbors": len(shared),
+            "resource_allocation": sum(1 / len(graph[z]) for z in shared),
+            "paths_3": sum(graph.has_edge(x, y) for x in graph[u] for y in graph[v]),
+            "l3": nodesim.score(graph, [(u, v)], "l3")[0, 2],
+            "density_shared": nx.density(shared) if len(shared) > 1 else -1,
+            "hops": nx.shortest_path_length(graph, u, v),
+            "clustering_a": nx.clustering(graph, u),
+            "degree_b": len(graph[v]),
+            "mean_cosine_a": np.mean([cosine(u, y) for y in graph[v]]),
+            "max_cosine_b": max(cosine(v, x) for x in graph[u]),
+        }
+        assert {name: row[name] for name in expected} == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_linked_pair_is_seen_without_its_edge(kind):
+    network = generate(1, 20, **KINDS[kind])
+    for edge in list(network.edges)[:3]:
+        ours, theirs = (
+            nodesim.pair_features(graph_of(it), [edge]) for it in (network, network.without(*edge))
+        )
+        assert ours.equals(theirs)
+
+
+def test_one_score_from_every_query_end_and_thread(model):
+    rows = nodesim.predict(NETWORK, model, explain=True, threads=2)
+    assert rows["score"].is_between(0, 1, closed="none").all()
+    assert rows.equals(nodesim.predict(NETWORK, "learned", explain=True, threads=1))
+    for pairs in (rows[:, :2], rows.select(source="target", target="source")):
+        assert nodesim.score(NETWORK, pairs, model)["learned"].to_list() == rows["score"].to_list()
+    one = nodesim.predict(NETWORK, pickle.loads(pickle.dumps(model)), nodes=[7], explain=True)
+    assert one.equals(rows.filter(source=7))
+
+
+def test_a_model_serves_other_graphs_of_its_kind(model):
+    assert model.importance["importance"].sum() == pytest.approx(1)
+    assert {*model.importance["feature"]} == {*nodesim.pair_features(NETWORK, []).columns[2:]}
+    assert len(nodesim.predict(nx.path_graph(5), model, k=1)) == 5
+    with pytest.raises(ArgumentError, match="learned from a plain graph"):
+        nodesim.predict(nx.DiGraph(NETWORK), model)
+    with pytest.raises(ArgumentError, match="needs 50 edges"):
+        nodesim.learn(nx.path_graph(50))
+
+
+def test_nothing_is_learned_from_a_random_graph():
+    g = nx.gnm_random_graph(1000, 6000, seed=0)
+    assert means(nodesim.evaluate(g, "learned", repeats=1))["auc"] == pytest.approx(0.5, abs=0.04)
+
+
+def test_it_beats_single_measures_whatever_the_labels():
+    lattice = nx.convert_node_labels_to_integers(nx.grid_2d_graph(25, 25))
+    train, hidden = nodesim.split(lattice)
+    names = dict(enumerate(np.random.default_rng(0).permutation(625).tolist()))
+    renamed = nx.relabel_nodes(train.to_networkx(), names)
+    ours = means(nodesim.evaluate(train, "learned", test=hidden))
+    theirs = means(
+        nodesim.evaluate(
+            nx.Graph(sorted(renamed.edges)), "learned", test=hidden.select(pl.all().replace(names))
+        )
+    )
+    assert ours == pytest.approx(theirs, abs=0.1)
+    assert ours["mrr"] > 1.5 * means(nodesim.evaluate(train, "l3", test=hidden))["mrr"]
+
+
+def test_estimates_agree_with_all_pairs(monkeypatch):
+    train, hidden = nodesim.split(NETWORK)
+    model = nodesim.learn(train)
+
+    def each_pair(g, pairs):
+        free = nodesim.score(g, pairs, "cn", show="linked")["linked"].not_().to_numpy()
+        scores = np.zeros(len(pairs))
+        scores[free] = nodesim.score(g, pairs.filter(free), model)["learned"]
+        return scores
+
+    exact = nodesim.evaluate(train, each_pair, test=hidden)["mean"][:5].to_list()
+    assert nodesim.evaluate(train, model, test=hidden)["mean"][:5].to_list() == pytest.approx(exact)
+    monkeypatch.setattr(learned, "SAMPLED_PAIRS", 20_000)
+    with pytest.warns(NodesimWarning, match="estimated"):
+        assert nodesim.evaluate(train, model, test=hidden)["mean"][:5].to_list() == pytest.approx(
+            exact, abs=0.02
+        )
+
+
+def test_it_learns_from_time():
+    """Each day's new links are among a few nodes, which only their recent edges give away."""
+    rng = np.random.default_rng(0)
+    busy = rng.permutation(np.tile(np.arange(300), 2))
+    rows = [
+        (*rng.choice(busy[day // 2 : day // 2 + 60], 2), day)
+        for day in range(1000)
+        for _ in range(3)
+    ]
+    g = nodesim.load(pl.DataFrame(rows, ["u", "v", "day"], orient="row"), time="day")
+    table = nodesim.evaluate(g, "learned,ra,l3,pa", by="time").filter(metric="auc")
+    assert table["mean"][0] > table["mean"][1:].max()
+    assert "last_age_a" in nodesim.learn(g).importance["feature"]
