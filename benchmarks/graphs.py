@@ -34,6 +34,19 @@ def star_edges(leaves):
     return np.column_stack([np.zeros(leaves, np.int64), np.arange(1, leaves + 1)])
 
 
+def purchase_edges(users, seed=0):
+    """Five items for each user, from a fifth as many as there are users, by Zipf's law."""
+    chances = 1 / np.arange(1, users // 5 + 1)
+    items = np.random.default_rng(seed).choice(len(chances), 5 * users, p=chances / chances.sum())
+    return np.column_stack([np.repeat(np.arange(users), 5), items])
+
+
+def group_edges(members, groups, seed=0):
+    """Each member is in three groups, which are nodes too."""
+    chosen = np.random.default_rng(seed).random((members, groups), np.float32).argpartition(3)
+    return np.column_stack([np.repeat(np.arange(members), 3), members + chosen[:, :3].ravel()])
+
+
 GENERATED = {
     "uniform-1M": lambda: uniform_edges(1_000_000, 5_000_000),
     "lattice-1M": lambda: lattice_edges(1000),

@@ -3,8 +3,10 @@
 The plain way is `matrix`, which prunes nothing and is checked against the naive reference.
 """
 
+import math
 import threading
 from dataclasses import replace
+from functools import partial
 
 import naive
 import numpy as np
@@ -15,8 +17,10 @@ from hypothesis import strategies as st
 from networks import KINDS, generate, graph_of, views
 
 import nodesim
+from nodesim.families.registry import find_measure
 from nodesim.graph import keys
 from nodesim.ranking import overall
+from nodesim.scoring.binding import bind
 
 
 def skewed(seed, size=900, weights=None, **kind):
@@ -229,3 +233,68 @@ def test_a_graph_built_in_pieces(directed):
     table = pl.DataFrame(ends if directed else np.sort(ends), ["source", "target"])
     expected = table.filter(pl.col("source") != pl.col("target")).unique().sort(pl.all())
     assert nodesim.load(ends, directed=directed).edges().equals(expected)
+
+
+@settings(max_examples=100)
+@given(
+    seed=st.integers(0, 10**6),
+    kind=st.sampled_from([{}, {"directed": True}, {"bipartite": True}]),
+    measure=st.sampled_from(naive.OVERLAP),
+    k=st.sampled_from([1, 3, 10, 60]),
+)
+@pytest.mark.usefixtures("shortcuts")
+def test_members_of_groups(monkeypatch, seed, kind, measure, k):
+    monkeypatch.setattr("nodesim.families.overlap.searcher.SUBSET_COST", -100)
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([1, 2, 3, 3, 3, 5, 7], 90)
+    edges = [(u, 100 + z) for u, size in enumerate(sizes) for z in rng.choice(9, size, False)]
+    g = nodesim.load(edges, **kind)
+    assert len(bind("similar", g, find_measure(measure)).searcher(None, True).grouped)
+    view = {"side": "source"} if g.bipartite else {}
+    assert nodesim.similar(g, measure, k=k).drop("rank").equals(plain_best(g, measure, k, **view))
+    assert nodesim.similar(g, measure, top=9 * k).equals(
+        nodesim.similar(g, measure, top=9 * k, among=g.nodes[: g.n_sources])
+    )
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 10**6),
+    kind=st.sampled_from([{}, {"bipartite": True}, {"bipartite": True, "weight": True}]),
+    k=st.sampled_from([1, 3, 10]),
+)
+@pytest.mark.usefixtures("shortcuts")
+def test_three_hops_beside_popular_items(monkeypatch, seed, kind, k):
+    rng = np.random.default_rng(seed)
+    edges = {(u, 1000 + min(z, 30)) for u in range(150) for z in rng.zipf(1.5, rng.integers(1, 5))}
+    rows = [(*edge, 1 + sum(edge) % 2) for edge in edges]
+    g, measure = nodesim.load(rows, **kind), ["l3", "rp3"][seed % (1 + bool(kind))]
+    queries = [
+        partial(nodesim.predict, k=k),
+        partial(nodesim.predict, top=20 * k),
+        partial(nodesim.similar, k=k),
+    ][: 3 - bool(kind)]
+    monkeypatch.setattr("nodesim.families.paths.searcher.LEAST_ENTRIES", math.inf)
+    monkeypatch.setattr("nodesim.families.paths.measures.LEAST_WALK", math.inf)
+    expected = [query(g, measure) for query in queries]
+    for name, value in {
+        "searcher.LEAST_ENTRIES": 0,
+        "searcher.ROW_COST": 0,
+        "measures.LEAST_WALK": -99,
+    }.items():
+        monkeypatch.setattr(f"nodesim.families.paths.{name}", value)
+    assert len(bind("predict", g, find_measure(measure)).searcher(None, True).by_rows)
+    for query, plain in zip(queries, expected, strict=True):
+        found = query(g, measure)
+        np.testing.assert_allclose(found["score"], plain["score"], rtol=1e-12)
+        np.testing.assert_allclose(
+            nodesim.score(g, found[:, :2], measure)[measure], found["score"], rtol=1e-12
+        )
+
+
+@pytest.mark.parametrize("measure", ["ra", "jaccard", "pa", "relative_entropy"])
+def test_one_node_among_a_few(monkeypatch, measure):
+    g = skewed(4)
+    expected = nodesim.predict(g, measure, nodes=[500], among=range(0, 900, 7), k=20)
+    monkeypatch.setattr("nodesim.ranking.search.LEAST_WORK", -math.inf)
+    assert nodesim.predict(g, measure, nodes=[500], among=range(0, 900, 7), k=20).equals(expected)

@@ -1,6 +1,7 @@
 """One run of a command: its graph, its lists, and where its results go."""
 
 import itertools
+import logging
 import os
 import shlex
 import sys
@@ -42,6 +43,10 @@ class Session:
         """While the command runs, the library's warnings are things to say."""
         self._catching = warnings.catch_warnings()
         self._catching.__enter__()
+        if sys.stderr.isatty() and not self.quiet:  # where someone is waiting
+            logger = logging.getLogger("nodesim")
+            logger.setLevel(logging.INFO)
+            logger.filters = [lambda record: self.say(record.getMessage(), always=True) or False]  # type: ignore[func-returns-value]
         show = warnings.showwarning
         warnings.simplefilter("default", NodesimWarning)
         warnings.showwarning = lambda message, kind, *rest: (

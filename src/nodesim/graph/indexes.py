@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
@@ -26,6 +26,13 @@ def index(
         return graph.indexes.get(key, lambda: build(graph, *args, **named))
 
     return functools.update_wrapper(kept, build)
+
+
+@dataclass(frozen=True)
+class Unkeyed:
+    """An argument that says only how an index is built, such as on which threads."""
+
+    value: Any = field(compare=False)
 
 
 class Indexes:

@@ -8,6 +8,7 @@ Every use of Numba's private parts is in this file. Check them all before allowi
 
 import functools
 import hashlib
+import logging
 import os
 import re
 import threading
@@ -116,11 +117,13 @@ class _Cache(FunctionCache):
 
     def load_overload(self, *arguments: Any) -> Any:
         try:
-            return super().load_overload(*arguments)
+            if (found := super().load_overload(*arguments)) is not None:
+                return found
         except Exception:
             with suppress(OSError):
                 self.flush()
-            return None
+        logging.getLogger("nodesim").info("compiling; this happens only the first time")
+        return None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(Exception):

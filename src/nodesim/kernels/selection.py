@@ -43,6 +43,7 @@ from nodesim.kernels.jit import helper, kernel, rare_helper
 from nodesim.kernels.sorted_lists import neighbours
 
 IN_ORDER_UP_TO = 3 * LANES  # at k = 100 the heap measured 8% faster
+SLACK = 1 + 1e-9  # lifts a bound clear of any rounding in the score that it bounds
 START, COUNT, THRESHOLD_NODE, VISIT = range(4)
 
 

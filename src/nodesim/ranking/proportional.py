@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nodesim.errors import ArgumentError
+from nodesim.graph.frozen import Graph
+from nodesim.graph.indexes import Unkeyed, index
 from nodesim.kernels.arrays import Floats, Ids, Ints, offsets_of
 from nodesim.ranking.search import Finder, Found, Search
 from nodesim.runtime.runner import Runner
@@ -30,9 +32,14 @@ def proportional(scorer: Scorer, missing: float, runner: Runner) -> Proportional
             'use probability="calibrated"'
         )
     # An undirected pair is summed from both its ends, and so is an edge counted.
-    arcs = int(scorer.graph.outgoing.degrees()[scorer.sources()].sum())
-    total = _unlinked_total(scorer, runner)
+    arcs = len(scorer.graph.outgoing.ids) // (1 + scorer.graph.bipartite)
+    total = _kept_total(scorer.graph, replace(scorer, graph=None), Unkeyed(runner))  # type: ignore[arg-type]
     return Proportional(arcs * missing / (1 - missing) / total if total > 0 else 0.0)
+
+
+@index
+def _kept_total(graph: Graph, unbound: Scorer, runner: Unkeyed) -> float:
+    return _unlinked_total(replace(unbound, graph=graph), runner.value)
 
 
 def _unlinked_total(scorer: Scorer, runner: Runner) -> float:

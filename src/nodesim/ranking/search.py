@@ -23,7 +23,7 @@ from nodesim.kernels.arrays import (
 )
 from nodesim.kernels.intrinsics import LANES
 from nodesim.kernels.selection import START, Rows, Rules
-from nodesim.runtime.runner import Runner
+from nodesim.runtime.runner import LEAST_WORK, Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.scorer import Scorer, Searcher
 
@@ -93,7 +93,16 @@ class Search:
         pruning = selective and self.n_sources > FEW_SOURCES
         if self.scorer.measure.lists_candidates:  # a list must not depend on who else is asked
             pruning = self.k is not None or self.min_score is not None or self.unlinked
+        elif self._has_few_pairs():
+            return Searcher(self.scorer, self.among, pruning)
         return self.scorer.searcher(self.among, pruning)
+
+    def _has_few_pairs(self) -> bool:
+        """Whether to score each pair takes less than to cut the graph's lists down to `among`."""
+        scorer, entries = self.scorer, len(self.scorer.graph.outgoing.ids)
+        if self.among is None or scorer.other is not None or scorer.shares_rows:
+            return False
+        return self.n_sources * len(self.among) * scorer.pair_cost() < 5 * entries - LEAST_WORK
 
     def spans(
         self, sources: Ids, runner: Runner, row_work: float, extra: float = 0, coarseness: float = 1

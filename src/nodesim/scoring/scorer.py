@@ -6,6 +6,7 @@ is a refusal, and is overridden for speed.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,16 @@ from numpy.typing import NDArray
 from nodesim.errors import ArgumentError, TooLargeError
 from nodesim.graph.frozen import Graph
 from nodesim.kernels import selection
-from nodesim.kernels.arrays import NO_IDS, Adjacency, Floats, Ids, IntsOut, flags_at
+from nodesim.kernels.arrays import (
+    NO_IDS,
+    Adjacency,
+    Flags,
+    Floats,
+    Ids,
+    IntsOut,
+    flags_at,
+    run_starts,
+)
 from nodesim.kernels.selection import Rows, Rules
 from nodesim.runtime.runner import Runner
 from nodesim.scoring.counts import Counts, Positives
@@ -166,3 +176,19 @@ class Searcher:
         if self.among is None:
             return lists
         return lists.keeping(flags_at(self.among, self.scorer.graph.n_nodes)[lists.ids])
+
+
+def by_turns(chosen: Flags, special: SearchKernel, usual: SearchKernel) -> SearchKernel:
+    """A search that gives the `chosen` nodes to one kernel, and the others to another."""
+
+    def search(rules: Rules, rows: Rows, sources: Ids, counts: IntsOut) -> int:
+        flags = chosen[sources]
+        for start, stop in pairwise([*np.flatnonzero(run_starts(flags)).tolist(), len(sources)]):
+            done = (special if flags[start] else usual)(
+                rules, rows, sources[start:stop], counts[start:]
+            )
+            if start + done < stop:
+                return start + done
+        return len(sources)
+
+    return search

@@ -18,7 +18,7 @@ from nodesim.families.learned.training import examples
 from nodesim.families.paths.measures import surroundings
 from nodesim.graph.assemble import with_edges
 from nodesim.graph.frozen import Graph
-from nodesim.graph.indexes import index
+from nodesim.graph.indexes import Unkeyed, index
 from nodesim.kernels import selection
 from nodesim.kernels.arrays import (
     TINY,
@@ -88,7 +88,7 @@ class Learned(Measure):
                 f"learned needs {LEAST_EDGES} edges to learn from, and this graph has "
                 f"{graph.n_edges}; use {'l3' if graph.bipartite else 'ra'}"
             )
-        return replace(self, model=_fitted(graph, self.seed, _Unkeyed(runner)))
+        return replace(self, model=_fitted(graph, self.seed, Unkeyed(runner)))
 
     @property
     def importance(self) -> pl.DataFrame:
@@ -100,16 +100,9 @@ class Learned(Measure):
         return pl.DataFrame({"feature": names, "importance": gains[order] / max(gains.sum(), TINY)})
 
 
-@dataclass(frozen=True)
-class _Unkeyed:
-    """How the work runs does not change the model, so it is no part of the index's key."""
-
-    runner: Runner = field(compare=False)
-
-
 @index
-def _fitted(graph: Graph, seed: int, how: _Unkeyed) -> Model:
-    forest, gains = boosting.fit(*examples(graph, seed, how.runner), seed % 2**32)
+def _fitted(graph: Graph, seed: int, runner: Unkeyed) -> Model:
+    forest, gains = boosting.fit(*examples(graph, seed, runner.value), seed % 2**32)
     return Model(forest, feature_names(graph), gains, kind_of(graph))
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodesim.families.overlap.formulas import SUM, normalise
-from nodesim.families.overlap.hub_skipping import SLACK, Hubs, Source, add_hubs
+from nodesim.families.overlap.hub_skipping import Hubs, Source, add_hubs
 from nodesim.families.overlap.sweep import Sweep, sweep_accumulator
 from nodesim.families.overlap.two_hops import Walk
 from nodesim.kernels.arrays import TINY, Accumulator, Floats, FloatsOut, Ids, IdsOut
@@ -29,6 +29,7 @@ from nodesim.kernels.intrinsics import (
 )
 from nodesim.kernels.jit import helper, rare_helper
 from nodesim.kernels.selection import (
+    SLACK,
     THRESHOLD_NODE,
     Rows,
     Rules,

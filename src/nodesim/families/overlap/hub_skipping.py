@@ -26,10 +26,8 @@ from nodesim.families.overlap.two_hops import Walk
 from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut, Ints, Words
 from nodesim.kernels.intrinsics import ONE, count_bits, highest_bit
 from nodesim.kernels.jit import helper
-from nodesim.kernels.selection import Rows, Rules, beats, push
+from nodesim.kernels.selection import SLACK, Rows, Rules, beats, push
 from nodesim.kernels.sorted_lists import lower_bound, share, weight_at
-
-SLACK = 1 + 1e-9  # lifts a bound clear of any rounding in the score that it bounds
 
 
 class Hubs(NamedTuple):

@@ -6,21 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from nodesim.families.overlap import candidates, hub_index, sweep_index, top_k
+from nodesim.families.overlap import candidates, hub_index, subsets, sweep_index, top_k
 from nodesim.families.overlap.hub_skipping import Hubs
+from nodesim.families.overlap.subsets import Subsets, index_subsets
 from nodesim.families.overlap.sweep import MOST_COUNT, Sweep
 from nodesim.families.overlap.terms import factors, lists_and_norms
 from nodesim.families.overlap.two_hops import Walk
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
-from nodesim.kernels.arrays import Floats, Ids
+from nodesim.kernels.arrays import NO_FLAGS, Flags, Floats, Ids, flags_at
 from nodesim.kernels.intrinsics import LANES, WIDE
 from nodesim.kernels.sorted_lists import matvec
 from nodesim.scoring.patterns import end_strengths, lists_of
-from nodesim.scoring.scorer import Searcher, SearchKernel
+from nodesim.scoring.scorer import Searcher, SearchKernel, by_turns
 
 NARROW_FROM = 50_000  # entries; a smaller graph takes milliseconds, and one kernel serves it
 FEW_PATHS = 50_000  # take under a millisecond without any shortcut
+SUBSET_COST = 200  # in paths, for each of a source's subsets
 SHORT_LISTS = 32  # up to this length, the longest list is a good enough guess for all
 
 
@@ -35,6 +37,9 @@ class OverlapSearcher(Searcher):
         self.kind = np.dtype(np.uint16 if fits else float)
         self.hubs, self.sweep = hub_index.NO_HUBS, sweep_index.plain_sweep(graph.n_nodes, self.kind)
         self.plain = entries <= FEW_PATHS and _path_count(graph, direction) <= FEW_PATHS
+        self.grouped = NO_FLAGS
+        if pruning and not self.plain and among is None and not graph.weighted:
+            self.grouped = _in_groups(graph, direction, scorer.side)
         if pruning and not self.plain:
             self.hubs, self.sweep = (
                 _shortcuts(graph, replace(scorer, graph=None), self.kind)
@@ -59,7 +64,11 @@ class OverlapSearcher(Searcher):
         if self.plain:
             return partial(top_k.plain_search, self.walk, None, None, accumulator, scratch)
         search = top_k.SEARCHES[self.kind]
-        return partial(search, self.walk, self.hubs, self.sweep, accumulator, scratch)
+        usual = partial(search, self.walk, self.hubs, self.sweep, accumulator, scratch)
+        if not len(self.grouped):
+            return usual
+        listed = _subsets(self.scorer.graph, replace(self.scorer, graph=None))
+        return by_turns(self.grouped, partial(subsets.search, self.walk, listed), usual)
 
     def cost(self, sources: Ids, k: int) -> Floats | float:
         lengths = self.walk.second.degrees().astype(np.float64)
@@ -87,6 +96,28 @@ def _shortcuts(graph: Graph, unbound: Any, kind: np.dtype) -> tuple[Hubs, Sweep]
 
 def _build_shortcuts(scorer: Any, walk: Walk, kind: np.dtype) -> tuple[Hubs, Sweep]:
     return hub_index.index_hubs(scorer, walk), sweep_index.index_sweep(walk, kind)
+
+
+@index
+def _in_groups(graph: Graph, direction: str, side: str | None) -> Flags:
+    """The nodes that gain by `subsets`; empty unless most of `side` are such nodes."""
+    first, second, last = lists_of(graph, direction)
+    degrees, sources = first.degrees(), graph.ids(side)
+    small = sources[(degrees[sources] > 1) & (degrees[sources] <= subsets.SMALL)]
+    if 2 * len(small) <= len(sources) or second.degrees().max() < SUBSET_COST:
+        return NO_FLAGS
+    everyone, lengths = np.arange(graph.n_nodes, dtype=np.uint32), second.degrees()
+    large = matvec(second, (last.degrees() > subsets.SMALL).astype(np.float64), everyone)
+    # The longest list is mostly left early. It is the others that take the time.
+    longest = lengths[first.ids[first.offsets[small]]]
+    others = matvec(first, lengths - 20 * large, small) - longest
+    chosen = small[others > SUBSET_COST * 2.0 ** degrees[small]]
+    return flags_at(chosen, graph.n_nodes) if 2 * len(chosen) > len(sources) else NO_FLAGS
+
+
+@index
+def _subsets(graph: Graph, unbound: Any) -> Subsets:
+    return index_subsets(_walk(replace(unbound, graph=graph)))
 
 
 @index

@@ -1,6 +1,7 @@
 """L3 and RP3β: the paths of three hops between two nodes, each divided by the degrees along it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,8 @@ from nodesim.runtime.runner import Runner
 from nodesim.scoring.measure import Measure, parameter
 from nodesim.scoring.patterns import middle_strengths, reciprocal, strengths
 from nodesim.scoring.scorer import Explainer, PairScorer, Scorer, Searcher
+
+LOOKUP_COST, LEAST_WALK = 30, 1000  # in paths: of a binary search, and of a walk worth avoiding
 
 
 @dataclass(frozen=True)
@@ -96,20 +99,28 @@ class PathScorer(Scorer):
         whole, scratch, ones = self.paths(), self.scratch(), _l3_paths(self.graph).source_factors
         paths = whole._replace(source_factors=ones, target_factors=ones)  # either end may start
 
+        costs = _start_costs(self.graph)
+        leaving, arriving = (strengths(self.graph, it, False) for it in ("outgoing", "incoming"))
+
         def score(sources: Ids, targets: Ids) -> Floats:
             outer = whole.source_factors[sources] * whole.target_factors[targets]
             if not self.graph.directed:
                 sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-                costs = _start_costs(self.graph)
                 turn = costs[targets] < costs[sources]
                 sources, targets = (
                     np.where(turn, targets, sources),
                     np.where(turn, sources, targets),
                 )
-            order = np.argsort(sources)
-            in_order, scores = np.empty((2, len(order)))
-            three_hops.score_pairs(paths, scratch, sources[order], targets[order], in_order)
-            scores[order] = in_order
+            lookups = LOOKUP_COST * leaving[sources] * arriving[targets] + LEAST_WALK
+            small, scores = lookups < costs[sources], np.empty(len(sources))
+            for chosen, score_pairs in (
+                (small, partial(three_hops.score_small_pairs, paths)),
+                (~small, partial(three_hops.score_pairs, paths, scratch)),
+            ):
+                if len(rows := np.flatnonzero(chosen)):
+                    order, in_order = rows[np.argsort(sources[rows])], np.empty(len(rows))
+                    score_pairs(sources[order], targets[order], in_order)
+                    scores[order] = in_order
             return scores * outer
 
         return score

@@ -1,4 +1,4 @@
-"""The search by three hops: each source either walks them, or shares a sweep with others."""
+"""The search by three hops: a source walks them, shares a sweep, or adds up its hubs' rows."""
 
 import functools
 from functools import partial
@@ -6,23 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from nodesim.families.paths import screening, three_hops
+from nodesim.families.paths import screening, three_hops, threshold
 from nodesim.families.paths.screening import SCREENED, Screen
 from nodesim.families.paths.three_hops import Paths
+from nodesim.families.paths.threshold import HubRows, hub_rows
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
-from nodesim.kernels.arrays import NO_FLAGS, Floats, Ids, IntsOut, aligned_zeros
+from nodesim.kernels.arrays import NO_FLAGS, Flags, Floats, Ids, IntsOut, aligned_zeros, flags_at
 from nodesim.kernels.intrinsics import ROW_BYTES
 from nodesim.kernels.selection import Rows, Rules
 from nodesim.kernels.sorted_lists import matvec
 from nodesim.scoring.patterns import strengths
-from nodesim.scoring.scorer import Searcher, SearchKernel
+from nodesim.scoring.scorer import Searcher, SearchKernel, by_turns
 
 LEAST_ENTRIES = 20_000  # below this, the screen is not worth compiling
 MOST_K = 100
 WIDEST_WEIGHTS = 1e4  # the ratio of weights within which single precision cannot underflow
 # What an entry of a sweep costs one lane, in paths: if the table fits in CACHED bytes, and if not.
 SWEEP_SHARE, MISS_PENALTY, CACHED = 0.06, 3, 2**23
+ROW_RATIO = 16  # a node gets a row if its neighbours have at most this many edges on average
+ROW_COST = 300  # in paths, times the square of the source's degree
 BATCHES = 16  # in a chunk, so that few sweeps have idle lanes
 
 
@@ -34,7 +37,10 @@ class PathSearcher(Searcher):
         entries, self.swept = len(graph.outgoing.ids), NO_FLAGS
         self.sweep_cost = SWEEP_SHARE * (entries / (1 + graph.bipartite) + 6 * graph.n_nodes)
         self.sweep_cost *= MISS_PENALTY if ROW_BYTES * graph.n_nodes > CACHED else 1
-        if pruning and entries >= LEAST_ENTRIES and _is_tame(paths):
+        self.by_rows, large = NO_FLAGS, pruning and entries >= LEAST_ENTRIES
+        if large and among is None:
+            self.by_rows = _next_to_rows(graph, scorer.side)
+        if large and _is_tame(paths):
             two, three = path_counts(graph)
             swept = three > self.sweep_cost + 3 * two
             if swept.any():
@@ -42,11 +48,27 @@ class PathSearcher(Searcher):
 
     def cost(self, sources: Ids, k: int) -> Floats:
         two, three = (counts[sources] for counts in path_counts(self.scorer.graph))
-        if k > MOST_K or not len(self.swept):
-            return three
-        return np.minimum(three, self.sweep_cost + 3 * two)
+        if k <= MOST_K and len(self.swept):
+            three = np.minimum(three, self.sweep_cost + 3 * two)
+        if len(self.by_rows):
+            by_rows = ROW_COST * strengths(self.scorer.graph, "outgoing", False)[sources] ** 2
+            return np.where(self.by_rows[sources], by_rows, three)
+        return three
 
     def kernel(self) -> SearchKernel:
+        usual, scorer = self._walk_or_sweep(), self.scorer
+        if not len(self.by_rows):
+            return usual
+        hubs = _hub_rows(scorer.graph, scorer.measure, scorer.side)
+        special = partial(
+            threshold.search, self.paths, hubs, np.zeros(len(self.by_rows), np.uint32)
+        )
+        # The rows are wrong for linked targets, but a leaf's one neighbour always scores 0.
+        leaves = self.by_rows & (scorer.graph.outgoing.degrees() == 1)
+        searches = [by_turns(chosen, special, usual) for chosen in (leaves, self.by_rows)]
+        return lambda rules, *rest: searches[len(rules.links.offsets) > 0](rules, *rest)
+
+    def _walk_or_sweep(self) -> SearchKernel:
         scratch = self.scorer.scratch()
         walk = partial(three_hops.search, self.paths, scratch)
         screen = functools.cache(self._screen)
@@ -86,6 +108,31 @@ class PathSearcher(Searcher):
             np.empty(room, np.float32),
             np.zeros(SCREENED, np.int64),
         )
+
+
+def _has_row(graph: Graph) -> Flags:
+    return path_counts(graph)[0] <= ROW_RATIO * graph.outgoing.degrees()
+
+
+@index
+def _next_to_rows(graph: Graph, side: str | None) -> Flags:
+    """The nodes that gain by adding up their neighbours' rows; empty if too few of `side` do."""
+    lists, everyone = graph.outgoing, np.arange(graph.n_nodes, dtype=np.uint32)
+    three, sources = path_counts(graph)[1], graph.ids(side)
+    lacking = matvec(lists, (~_has_row(graph)).astype(np.float64), everyone)
+    chosen = (lacking == 0) & (three > ROW_COST * lists.degrees() ** 2)
+    return chosen if 2 * three[sources][chosen[sources]].sum() > three[sources].sum() else NO_FLAGS
+
+
+@index
+def _hub_rows(graph: Graph, measure: Any, side: str | None) -> HubRows:
+    lists, sources = (
+        graph.outgoing,
+        _next_to_rows(graph, side) & flags_at(graph.ids(side), graph.n_nodes),
+    )
+    return hub_rows(
+        measure.paths(graph), flags_at(lists.ids[sources[lists.owners()]], graph.n_nodes)
+    )
 
 
 def _is_tame(paths: Paths) -> bool:

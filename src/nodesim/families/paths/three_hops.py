@@ -18,7 +18,7 @@ from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, In
 from nodesim.kernels.intrinsics import signed
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.selection import Rows, Rules, beats, begin, end, has_room, push
-from nodesim.kernels.sorted_lists import neighbours, weight_at
+from nodesim.kernels.sorted_lists import entry_of, neighbours, weight_at
 
 
 class Paths(NamedTuple):
@@ -84,6 +84,25 @@ def score_pairs(paths: Paths, scratch: Scratch, sources: Ids, targets: Ids, out:
             out[i] = last_hop(paths, scratch, u, targets[i]) if targets[i] != u else 0.0
             i += 1
         forget(paths, scratch, u, middles)
+
+
+@kernel
+def score_small_pairs(paths: Paths, sources: Ids, targets: Ids, out: FloatsOut) -> None:
+    """For ends with few edges beside a hub: look up an edge for each two of their neighbours."""
+    outgoing, incoming = paths.outgoing, paths.incoming
+    for i in range(len(sources)):
+        u, v, total = sources[i], targets[i], 0.0
+        for first in range(outgoing.offsets[u], outgoing.offsets[u + 1]):
+            for last in range(incoming.offsets[v], incoming.offsets[v + 1]):
+                x, y = outgoing.ids[first], incoming.ids[last]
+                if x != v and y != u and x != y and u != v:
+                    middle = entry_of(outgoing, x, y)
+                    if middle >= 0:
+                        ends = weight_at(outgoing, first) * weight_at(incoming, last)
+                        total += (
+                            ends * weight_at(outgoing, middle) * paths.factors[x] * paths.factors[y]
+                        )
+        out[i] = total
 
 
 @helper
