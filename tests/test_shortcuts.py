@@ -244,7 +244,7 @@ def test_a_graph_built_in_pieces(directed):
 )
 @pytest.mark.usefixtures("shortcuts")
 def test_members_of_groups(monkeypatch, seed, kind, measure, k):
-    monkeypatch.setattr("nodesim.families.overlap.searcher.SUBSET_COST", -100)
+    monkeypatch.setattr("nodesim.families.overlap.searcher.SUBSET_COST", -np.inf)
     rng = np.random.default_rng(seed)
     sizes = rng.choice([1, 2, 3, 3, 3, 5, 7], 90)
     edges = [(u, 100 + z) for u, size in enumerate(sizes) for z in rng.choice(9, size, False)]
