@@ -1,7 +1,7 @@
-"""The examples in the README and the manual run, and the API page is complete."""
+"""The examples in the manual and the docstrings print what they show. The API page is complete."""
 
+import doctest
 import inspect
-import os
 import re
 import shlex
 import shutil
@@ -16,6 +16,8 @@ import nodesim
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LENIENCE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+WRITING = ("-o", "--plot", "--train")
 
 
 def pages_with(language):
@@ -32,24 +34,45 @@ def in_a_clone(tmp_path, monkeypatch, examples):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("commands", pages_with("sh"))
-def test_commands(cli, commands):
-    for command in commands.splitlines():
-        if "marvel" in command:
-            if not os.environ.get("NODESIM_DATA"):
-                pytest.skip("the last examples need NODESIM_DATA")
-            shutil.copyfile(
-                Path(os.environ["NODESIM_DATA"], "large", "marvel-bipartite.csv"),
-                "marvel-bipartite.csv",
-            )
+def transcript(text):
+    """Each command of a `console` block, with the output that is shown under it."""
+    return re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text)
+
+
+@pytest.mark.parametrize("text", pages_with("console"))
+def test_commands_print_what_is_shown(cli, monkeypatch, text):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "100")
+    for command, shown in transcript(text):
         program, *arguments = shlex.split(command)
         status, out, err = cli(*arguments)
         assert (program, status) == ("nodesim", 0), err
-        written = [
-            Path(path) for flag, path in pairwise(arguments) if flag in ("-o", "--plot", "--train")
-        ]
+        out = re.sub(r"\x1b\[[\d;]*m", "", out)
+        assert doctest.OutputChecker().check_output(shown, out, LENIENCE), f"{command}\n{out}"
+        written = [Path(path) for flag, path in pairwise(arguments) if flag in WRITING]
         assert all(path.stat().st_size for path in written)
-        assert written or len(out.splitlines()) > 1
+        assert written or shown.strip(". \n")
+
+
+def assert_passes(text, name, **names):
+    test = doctest.DocTestParser().get_doctest(text, names, name, None, None)
+    failed, attempted = doctest.DocTestRunner(optionflags=LENIENCE).run(test)
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize("text", pages_with("pycon"))
+def test_python_prints_what_is_shown(text):
+    assert_passes(text, "the page")
+
+
+@pytest.mark.parametrize("name", [it for it in nodesim.__all__ if it.islower()])
+def test_docstrings(name):
+    public = getattr(nodesim, name)
+    if inspect.isfunction(public):
+        assert_passes(public.__doc__, name, nodesim=nodesim)
+    else:
+        assert all(getattr(public, it).__doc__ for it in public.__all__)
 
 
 @pytest.mark.parametrize("code", pages_with("python"))

@@ -66,15 +66,45 @@ def test_link_prediction(data, examples):
         ours = script["auc"](data, name)
         assert ours == pytest.approx(published, abs=1.5)
         assert name in manual
+    for name in ("USAir", "NS"):
+        published = script["PUBLISHED_PAGERANK"][name]
+        assert script["pagerank_auc"](data, name) == pytest.approx(published, abs=2)
     assert [round(mrr, 2) for mrr in script["citeseer_mrr"](data)] == [28.34, 29.37, 27.61]
 
 
+def test_hard_negatives(data, examples):
+    mrr = runpy.run_path(str(examples / "link_prediction.py"))["citeseer_mrr"]
+    assert mrr(data, "hard_negatives.npz") == pytest.approx([8.42, 10.82, 10.84], abs=0.02)
+
+
+def test_recommendations_by_rp3(data):
+    train, test = (data / "recommend" / f"gowalla-{part}.txt.gz" for part in ("train", "test"))
+    hidden = nodesim.load(test).edges()
+    hits = nodesim.predict(train, "rp3", k=20).join(hidden, on=["source", "target"])
+    counts = hidden.group_by("source").len().join(hits, on="source")
+    recall = (1 / counts["len"]).sum() / hidden["source"].n_unique()
+    assert recall == pytest.approx(0.1868, abs=0.001)
+
+
+def test_disease_genes_find_each_other(data, examples, cli):
+    script, path = runpy.run_path(str(examples / "disease_genes.py")), "linkpred/biogrid.txt.gz"
+    ranks = script["ranks"](nodesim.load(data / path), script["FANCONI"])
+    manual = (examples.parent / "docs" / "recipes.md").read_text(encoding="utf-8")
+    assert " | ".join(map(str, ranks)) in manual
+    seeds = ",".join(map(str, [*script["FANCONI"], 987654321, 987654322]))
+    status, out, err = cli("related", data / path, "--seeds", seeds, "--unknown", "skip")
+    assert (status, len(out.splitlines())) == (0, 21)
+    assert "987654321" in err and "987654322" in err
+
+
 def test_airports(data, examples):
-    compare = runpy.run_path(str(examples / "airports.py"))["compare"]
-    assert compare(data, "brazil")[0] == pytest.approx(74, abs=3)
-    by_entropy, by_degree = compare(data, "usa")
-    assert by_entropy == pytest.approx(59, abs=3)
-    assert by_entropy > by_degree
+    script = runpy.run_path(str(examples / "airports.py"))
+    brazil, usa = (script["votes"](*script["read"](data, name)) for name in ("Brazil", "USA"))
+    assert brazil[0] == pytest.approx(74, abs=3)
+    assert usa[0] == pytest.approx(59, abs=3)
+    assert usa[0] > usa[1]
+    structure, *others = script["alike"](*script["read"](data, "USA"))
+    assert structure > max(others)
 
 
 @pytest.mark.parametrize("name", ["email-Enron", "facebook-links"])

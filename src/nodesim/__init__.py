@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from nodesim.queries.roles import node_features, profiles, roles
     from nodesim.queries.tables import predict, score, similar
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ArgumentError",
