@@ -132,3 +132,23 @@ def test_it_learns_from_time():
     table = nodesim.evaluate(g, "learned,ra,l3,pa", by="time").filter(metric="auc")
     assert table["mean"][0] > table["mean"][1:].max()
     assert "last_age_a" in nodesim.learn(g).importance["feature"]
+
+
+def test_a_model_is_not_tested_on_edges_that_it_learned_from(model):
+    train, hidden = nodesim.split(NETWORK)
+    ours = nodesim.learn(train)
+    for g, measure, test in [(NETWORK, model, None), (train, model, hidden), (NETWORK, ours, None)]:
+        with pytest.raises(ArgumentError, match='pass "learned"'):
+            nodesim.evaluate(g, pickle.loads(pickle.dumps(measure)), test=test)
+    fresh = nodesim.evaluate(train, "learned", test=hidden)
+    assert nodesim.evaluate(train, ours, test=hidden).equals(fresh)
+    other = nx.powerlaw_cluster_graph(400, 4, 0.6, seed=1)
+    assert means(nodesim.evaluate(other, model, repeats=1))["auc"] > 0.7
+
+
+@pytest.mark.parametrize(("limit", "rows"), [({"top": 200}, 200), ({"k": 5}, 1000)])
+def test_calibration_promises_nothing_in_a_random_graph(limit, rows):
+    g = nx.gnm_random_graph(200, 720, seed=0)
+    table = nodesim.predict(g, "learned", probability="calibrated", **limit)
+    # 80 links are missing, and every one of 19,180 pairs is as likely.
+    assert table["probability"].sum() == pytest.approx(rows * 80 / 19_180, abs=3)

@@ -147,6 +147,11 @@ class _Protocol:
         ):
             title = unfitted.measure.title
             train.indexes.start_query(title)
+            if unfitted.measure.has_seen(train, *positives):
+                raise ArgumentError(
+                    "this model learned from edges that are now hidden, so it would do too well; "
+                    f'pass "{unfitted.measure.name}", which is fitted to each training graph alone'
+                )
             scorer = prepared(replace(unfitted, graph=train), inner)
             if listed is None:
                 sources = np.random.default_rng([seed, 1]).permutation(scorer.sources())[:sample]

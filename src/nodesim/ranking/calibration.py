@@ -31,6 +31,7 @@ from nodesim.runtime.bulk import usable_cores
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.counts import bins_of
+from nodesim.scoring.measure import Measure
 from nodesim.scoring.pairs import edge_numbers, links_of, score_all
 from nodesim.scoring.scorer import Scorer
 
@@ -43,6 +44,9 @@ OWN_RANKS = np.unique(np.ceil(1.5 ** np.arange(1, 60)))  # bands 1, 2, 3, 4–5,
 OVERALL_RANKS = np.unique(np.ceil(5 * 1.15 ** np.arange(200))).astype(np.int64)
 SMOOTHING_ROUNDS = 20
 LEAST_POOL = 20  # pairs; the share among fewer is mostly chance
+UNSEEN_SHARE = 0.2  # of the edges, kept from each refitted model
+
+Trial = tuple[Ints, Measure]  # edges to delete, and what scores them
 
 
 @dataclass(frozen=True)
@@ -81,11 +85,13 @@ def _scored_in_folds(scorer: Scorer, sources: Ids, targets: Ids, runner: Runner)
     ends = graph.positions[sources], graph.positions[targets]
     edge_of = edge_numbers(graph, edges, sources, targets)
     parts = [Pairs(NO_IDS, NO_IDS, NO_WEIGHTS)]
-    for fold in _folds(np.unique(edge_of), FOLDS // 4):
+    for fold, measure in _unseen(scorer, edges, _folds(np.unique(edge_of), FOLDS // 4), runner):
         deleted = flags_at(fold, graph.n_edges)
         thinned, rows = with_edges(graph, edges, ~deleted), deleted[edge_of]
         there = [thinned.ids()[end[rows]] for end in ends]
-        scores = score_all(replace(scorer, graph=thinned), there[0], there[1], runner)
+        scores = score_all(
+            replace(scorer, graph=thinned, measure=measure), there[0], there[1], runner
+        )
         parts.append(Pairs(sources[rows], targets[rows], scores))
     return Pairs.joined(parts)
 
@@ -94,6 +100,23 @@ def _folds(edges: Ints, count: int) -> list[Ints]:
     """Up to TRIAL_EDGES of `edges`, in random groups of one `count`-th of them."""
     chosen, size = np.random.default_rng(0).permutation(edges)[:TRIAL_EDGES], len(edges) // count
     return [chosen[start : start + max(size, 1)] for start in range(0, len(chosen), max(size, 1))]
+
+
+def _unseen(
+    scorer: Scorer, edges: tuple[Ids, Ids, Floats | None], folds: list[Ints], runner: Runner
+) -> list[Trial]:
+    """Each fold with a measure that has not learned from it: a model finds its own edges again."""
+    graph, measure = scorer.graph, scorer.measure
+    if not folds or not measure.has_seen(graph, graph.ids()[edges[0]], graph.ids()[edges[1]]):
+        return [(fold, measure) for fold in folds]
+    trials: list[Trial] = []
+    step = max(1, int(UNSEEN_SHARE * graph.n_edges / len(folds[0])))
+    while len(trials) < len(folds) and len(trials) * len(folds[0]) < ENOUGH_EDGES:
+        group = folds[len(trials) : len(trials) + step]
+        rest = with_edges(graph, edges, ~flags_at(np.concatenate(group), graph.n_edges))
+        refitted = measure.refitted(rest, runner)
+        trials += [(fold, refitted) for fold in group]
+    return trials
 
 
 def _with_their_like(scorer: Scorer, sources: Ids) -> Ids:
@@ -189,7 +212,7 @@ def _trials(search: Search, sources: Ids, runner: Runner) -> tuple[int, Ints, Fl
     edges = graph.edge_positions()
     is_source = flags_at(graph.positions[sources], graph.n_nodes)
     touching = np.flatnonzero(is_source[edges[0]] | is_source[edges[1]])
-    folds = _folds(touching, FOLDS)
+    folds = _unseen(search.scorer, edges, _folds(touching, FOLDS), runner)
     local = Runner(usable_cores(), runner.progress) if runner.client else runner
     results = list(local.map(DeleteAndSearch(search, edges, is_source), folds, "Calibrating"))
     if not results:
@@ -199,15 +222,16 @@ def _trials(search: Search, sources: Ids, runner: Runner) -> tuple[int, Ints, Fl
 
 
 @dataclass(frozen=True)
-class DeleteAndSearch(Task[Ints, tuple[int, Ints, Floats]]):
+class DeleteAndSearch(Task[Trial, tuple[int, Ints, Floats]]):
     search: Search
     edges: tuple[Ids, Ids, Floats | None]
     is_source: NDArray[np.bool_]  # by place
 
-    def worker(self) -> Callable[[Ints], tuple[int, Ints, Floats]]:
+    def worker(self) -> Callable[[Trial], tuple[int, Ints, Floats]]:
         return self._try
 
-    def _try(self, fold: Ints) -> tuple[int, Ints, Floats]:
+    def _try(self, trial: Trial) -> tuple[int, Ints, Floats]:
+        fold, measure = trial
         graph, among = self.search.scorer.graph, self.search.among
         thinned = with_edges(graph, self.edges, ~flags_at(fold, len(self.edges[0])))
         starts, ends = self.edges[0][fold], self.edges[1][fold]
@@ -219,7 +243,7 @@ class DeleteAndSearch(Task[Ints, tuple[int, Ints, Floats]]):
             among = thinned.ids()[graph.positions[among]]
         starts, ends = thinned.ids()[starts[asked]], thinned.ids()[ends[asked]]
         sources, deleted = np.unique(starts), packed(starts, ends)
-        scorer = replace(self.search.scorer, graph=thinned)
+        scorer = replace(self.search.scorer, graph=thinned, measure=measure)
         search = replace(self.search, scorer=scorer, among=among, n_sources=len(sources))
 
         def hits() -> Iterator[tuple[Ints, Floats]]:

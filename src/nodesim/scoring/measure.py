@@ -9,6 +9,7 @@ from nodesim.errors import ArgumentError, nearest, quoted
 
 if TYPE_CHECKING:
     from nodesim.graph.frozen import Graph
+    from nodesim.kernels.arrays import Ids
     from nodesim.runtime.runner import Runner
     from nodesim.scoring.scorer import Scorer
 
@@ -41,7 +42,7 @@ class Measure:
     dense = False  # whether hardly any pair scores 0
     follows_arcs = False  # whether (u, v) and (v, u) differ on any directed graph
     direction = "refused"  # or "accepted", or "needed" where `score` has no default for it
-    pairings = ("within", "across")  # type: tuple[Pairing, ...]  # `score` takes the first
+    pairings = ("within", "across")  # type: tuple[Pairing, ...]  # the first is the default
     drops_edge = False  # whether it can score a pair as if its edge were deleted
     lists_candidates = False  # whether its lists come from a shortlist, and so may miss a pair
     compares_graphs = False  # whether it takes `other=`
@@ -71,6 +72,14 @@ class Measure:
 
     def prepared(self, graph: "Graph", runner: "Runner") -> "Measure":
         """The measure as it will score this graph. It may refuse the graph, or learn from it."""
+        return self
+
+    def has_seen(self, graph: "Graph", sources: "Ids", targets: "Ids") -> bool:
+        """Whether it has learned from these edges, so that they cannot test it."""
+        return False
+
+    def refitted(self, graph: "Graph", runner: "Runner") -> "Measure":
+        """The measure as it would be if it had learned from this graph alone."""
         return self
 
     def descriptions(self, graph: "Graph") -> Any:

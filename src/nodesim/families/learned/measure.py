@@ -14,6 +14,7 @@ from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.families.learned import boosting
 from nodesim.families.learned.boosting import Forest
 from nodesim.families.learned.features import CANDIDATES, Describer, feature_names
+from nodesim.families.learned.fingerprint import Hashes, fingerprint, has_seen
 from nodesim.families.learned.training import examples
 from nodesim.families.paths.measures import surroundings
 from nodesim.graph.assemble import with_edges
@@ -53,6 +54,7 @@ class Model:
     names: list[str]
     gains: Floats
     kind: str
+    seen: Hashes
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,12 @@ class Learned(Measure):
                 f"learned needs {LEAST_EDGES} edges to learn from, and this graph has "
                 f"{graph.n_edges}; use {'l3' if graph.bipartite else 'ra'}"
             )
+        return self.refitted(graph, runner)
+
+    def has_seen(self, graph: Graph, sources: Ids, targets: Ids) -> bool:
+        return self.model is not None and has_seen(self.model.seen, graph, sources, targets)
+
+    def refitted(self, graph: Graph, runner: Runner) -> "Learned":
         return replace(self, model=_fitted(graph, self.seed, Unkeyed(runner)))
 
     @property
@@ -103,7 +111,7 @@ class Learned(Measure):
 @index
 def _fitted(graph: Graph, seed: int, runner: Unkeyed) -> Model:
     forest, gains = boosting.fit(*examples(graph, seed, runner.value), seed % 2**32)
-    return Model(forest, feature_names(graph), gains, kind_of(graph))
+    return Model(forest, feature_names(graph), gains, kind_of(graph), fingerprint(graph))
 
 
 def kind_of(graph: Graph) -> str:
