@@ -216,3 +216,74 @@ def test_later_rows_change_nothing_in_the_training_graph():
 def test_weights_from_different_times_are_refused(saved):
     with pytest.raises(ArgumentError, match="different times"):
         nodesim.split(nodesim.load(saved(LOG), time="day", duplicates="count"), by="time")
+
+
+@pytest.mark.parametrize("dtype", [pl.Int64, pl.Float64])
+def test_the_form_of_dates_that_are_stored_as_numbers(tmp_path, dtype):
+    frame = pl.DataFrame(
+        {"u": [1, 2], "v": [2, 3], "t": pl.Series([31012024, 1012024]).cast(dtype)}
+    )
+    frame.write_parquet(path := tmp_path / "g.parquet")
+    for source in (frame, frame.to_pandas(), path):
+        times = nodesim.load(source, time="t", time_format="%d%m%Y").edges()["time"]
+        assert times.to_list() == [datetime(2024, 1, 31), datetime(2024, 1, 1)]
+    with pytest.raises(InputError, match="lost zeros"):
+        nodesim.load(frame.with_columns(t=1.2020), time="t", time_format="%m.%Y")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message", "form", "first"),
+    [
+        ("24/01/15;24/02/20;23/12/25", "first or last", "%y/%m/%d", datetime(2024, 1, 15)),
+        ("12.2023;01.2024", "a month and a year", "%m.%Y", datetime(2023, 12, 1)),
+        ("2024-01-01 99:00", "is no time", None, None),
+        ("2024-01-01 10:60", "is no time", None, None),
+        ("2024-01-01 10:00:99", "is no time", None, None),
+        ("2024-01-01 14:00 am", "is no time", None, None),
+        ("24/1/5", "is no time", "%y/%m/%d", datetime(2024, 1, 5)),
+    ],
+)
+def test_times_are_not_guessed(saved, cells, message, form, first):
+    path = saved(
+        "u,v,at\n"
+        + "".join(f"a,{v},{at}\n" for v, at in zip("bcd", cells.split(";"), strict=False))
+    )
+    with pytest.raises(InputError, match=f"line 2: .*{message}"):
+        nodesim.load(path, time="at")
+    if form:
+        assert nodesim.load(path, time="at", time_format=form).edges()["time"][0] == first
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "values"),
+    [
+        (["1,200", "900"], ".", [1200, 900]),
+        (["1,200", "900"], ",", [1.2, 900]),
+        (["1.200", "900"], ",", [1200, 900]),
+        (["1 200,5", "900"], None, [1200.5, 900]),
+        (["1.10", "1.2"], None, [1.1, 1.2]),
+        (["1,200", "900"], None, None),
+        (["1.10", "1.1"], None, None),
+        (["555 1234", "555 123"], None, None),
+        (["2.7.11.1", "10.0.0.1"], None, None),
+        (["3,4,5", "6"], None, None),
+    ],
+)
+def test_numbers_and_codes_in_a_node_table(saved, cells, decimal, values):
+    table = saved(pl.DataFrame({"id": ["a", "b"], "x": cells}).write_csv(), "nodes.csv")
+    for edges in ([("a", "b")], saved("source,target\na,b\n")):
+        g = nodesim.load(edges, node_table=table, decimal=decimal)
+        assert g.node_table["x"].to_list() == (values or cells)
+
+
+def test_a_condition_on_dotted_codes(saved):
+    path = saved("source,target,ec\na,b,2.7.11.1\nb,c,3.1.1.1\n")
+    assert nodesim.load(path, where="ec = '2.7.11.1'").edges().rows() == [("a", "b")]
+
+
+def test_node_tables_in_memory():
+    both = FRAME.to_pandas().set_index("Employee ID", drop=False)
+    assert nodesim.load(EDGES, node_table=both).node_table.rows() == TABLE
+    for wrong in (5, [], object(), {"id": [1, 2], "x": [1, 2, 3]}):
+        with pytest.raises(ArgumentError, match="node_table must be"):
+            nodesim.load(EDGES, node_table=wrong)

@@ -43,12 +43,14 @@ class Options:
     where: Any = None  # a Condition
     time: Column | None = None
     time_format: str | None = None
+    node_file: bool = False  # whether a node table is read too, to which `decimal` applies
     in_labels: str = ""  # comment marks that are known to start labels
     one_class: bool = False  # whether the rows are all links, or all not links
     known: Callable[[set[str]], set[str]] | None = None  # picks out a graph's nodes, for its pairs
 
     def allow(self, names: Collection[str], source: str) -> None:
         """Refuse the options that this kind of source has no use for."""
+        names = [*names, *["decimal"] * self.node_file]
         for name in (*COLUMN_OPTIONS, *TEXT_OPTIONS, "sheet"):
             if name not in names and getattr(self, name) is not None:
                 raise ArgumentError(f"{name}= does not apply to {source}; leave it out")

@@ -65,7 +65,8 @@ def load(
         time, time_format: The column of times, of which an edge gets its earliest; and the form
             of its dates, such as "%d/%m/%Y", if that is ambiguous.
         format, sep, header, skip_rows, comments, decimal, encoding, sheet: Override the guesses
-            about a file. `comments` is the characters that start a comment line.
+            about a file. `comments` is the characters that start a comment line. `decimal` also
+            applies to the node table.
         names: False labels nodes by the source's ids even where it has unique names.
         threads: The most threads to build the graph with.
 
@@ -100,6 +101,7 @@ def load(
         None if where is None else Condition(where),
         time,
         time_format,
+        any(map(is_file_like, node_table.values() if type(node_table) is dict else [node_table])),
     )
     if node_key is not None and node_table is None:
         raise ArgumentError("node_key= applies only with node_table=")
@@ -147,7 +149,7 @@ def _built(edges: Edges, options: Options, added: _Added) -> Graph:
     extra = [nodes_in(listed, known, adding=True) for listed in added.lists]
     if added.table is not None and known is not None:
         bipartite = edges.bipartite if options.bipartite is None else options.bipartite
-        given = node_tables(added.table, added.key, known, edges, bipartite)
+        given = node_tables(added.table, added.key, known, edges, bipartite, options.decimal)
         by_side = [
             [
                 *extra[place : place + 1],

@@ -18,7 +18,7 @@ from nodesim.io.node_lists import key_column
 from nodesim.io.objects import as_series, samples_of
 from nodesim.io.pair_lists import cells_known, marks_in, open_table, table_format
 from nodesim.io.table.cells import labels_in, line_of, whole_numbers
-from nodesim.io.table.dates import typed
+from nodesim.io.table.dates import attribute
 from nodesim.io.table.delimited import Table, joined
 from nodesim.io.table.ends import Sample
 from nodesim.io.table.names import find_column, folded
@@ -32,14 +32,19 @@ class NodeTable(NamedTuple):
 
 
 def node_tables(
-    given: Any, key: Column | None, known: pl.Series, edges: Edges, bipartite: bool
+    given: Any,
+    key: Column | None,
+    known: pl.Series,
+    edges: Edges,
+    bipartite: bool,
+    decimal: str | None,
 ) -> list[NodeTable]:
     """The table that users gave, or those of the two sides."""
     if isinstance(given, dict) and given.keys() <= set(SIDES):
         if not bipartite:
             raise ArgumentError("a node table for each side needs bipartite=True")
-        return [NodeTable(*_read(it, key, known), side) for side, it in given.items()]
-    keys, attributes = _read(given, key, known, may_have_sides=bipartite)
+        return [NodeTable(*_read(it, key, known, decimal), side) for side, it in given.items()]
+    keys, attributes = _read(given, key, known, decimal, may_have_sides=bipartite)
     if not bipartite:
         return [NodeTable(keys, attributes, None)]
     if (sides := _sides(attributes)) is not None:
@@ -68,16 +73,14 @@ def _sides(attributes: pl.DataFrame) -> pl.Series | None:
 
 
 def _read(
-    source: Any, key: Column | None, known: pl.Series, may_have_sides: bool = False
+    source: Any,
+    key: Column | None,
+    known: pl.Series,
+    decimal: str | None,
+    may_have_sides: bool = False,
 ) -> tuple[pl.Series, pl.DataFrame]:
     if not is_file_like(source):
-        if hasattr(source, "iloc"):
-            source = source.reset_index(
-                drop=source.index.name is None and source.index.dtype.kind == "i"
-            )
-            source = {str(name): as_series(column) for name, column in source.items()}
-        frame = source.collect() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source)
-        return _keyed(frame, key, known, None, may_have_sides)
+        return _keyed(_frame(source), key, known, None, may_have_sides)
     file = source if isinstance(source, File) else File(source)
     with file.blamed():
         format = table_format(file, Options())
@@ -99,17 +102,30 @@ def _read(
         if not blocks:
             raise InputError("the node table has a header and no rows")
         keys = whole_numbers(joined([block.columns[0] for block in blocks])[0]).alias(names[place])
-        about = Options(
-            decimal=","
-            if table.layout.dialect.sep == ";" and _has_decimal_commas(table, others)
-            else None
-        )
+        european = table.layout.dialect.sep == ";" and _has_decimal_commas(table, others)
+        about = Options(decimal=decimal or ("," if european else None))
         columns = [
-            typed(pl.concat([block.columns[1 + i] for block in blocks]), about).alias(names[p])
+            attribute(pl.concat([block.columns[1 + i] for block in blocks]), about).alias(names[p])
             for i, p in enumerate(others)
         ]
         lines = np.concatenate([np.asarray(block.lines) for block in blocks])
         return _keyed(pl.DataFrame([keys, *columns]), 0, known, lines, may_have_sides)
+
+
+def _frame(source: Any) -> pl.DataFrame:
+    if hasattr(source, "iloc"):
+        numbered = source.index.name is None and source.index.dtype.kind == "i"
+        source = source.to_frame() if source.ndim == 1 else source
+        source = source.reset_index(drop=numbered, allow_duplicates=True)
+        source = {str(name): as_series(column) for name, column in source.items()}
+    advice = "node_table must be a path, or a table with a column of labels"
+    try:
+        frame = source.collect() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source)
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise ArgumentError(f"{advice} ({str(error).splitlines()[0]})") from error
+    if not frame.width:
+        raise ArgumentError(advice)
+    return frame
 
 
 def _has_decimal_commas(table: Table, places: list[int]) -> bool:

@@ -21,12 +21,21 @@ _PLAIN_DAYS = ("%Y %m %d", "%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
 
 def times_in(column: pl.Series, lines: NDArray | range | None, options: Options) -> pl.Series:
     """A column of numbers or of dates, without a gap."""
+    if column.dtype.is_numeric() and options.time_format is not None:
+        column = _digits(column, lines)
     if column.dtype.is_temporal() or column.dtype.is_numeric():
         times = column.fill_nan(None) if column.dtype.is_float() else column
         if isinstance(times.dtype, pl.Datetime):  # in UTC, as some zones cannot be shown
             times = times.to_physical().cast(pl.Datetime(times.dtype.time_unit))
     else:
-        times = _parsed(_trimmed(column), lines, options)
+        text = _trimmed(column)
+        if not (options.time_format or options.decimal) and _are_months(text):
+            raise InputError(
+                f"{quoted(text[0])} could be a number, or a month and a year; "
+                'say which with decimal="." or time_format="%m.%Y"',
+                line_of(lines, 0),
+            )
+        times = _parsed(text, lines, options)
     if times.has_nulls():
         row = times.is_null().arg_true()[0]
         cause = f"{quoted(column[row])} is no time" if column[row] else "the time is missing"
@@ -50,10 +59,39 @@ def typed(text: pl.Series, options: Options) -> pl.Series:
     try:
         values = _parsed(given, None, options)
     except InputError:
-        if _are_numbers(first) and cells.str.contains(r"^[\d\s.,+\-]+$").all():
-            raise
-        return text  # dates that could be read two ways stay as they were written
+        return text  # codes, and what could be read two ways, stay as they were written
     return values.alias(text.name) if values.null_count() == given.null_count() else text
+
+
+def attribute(text: pl.Series, options: Options) -> pl.Series:
+    """As `typed`, but codes stay text: 1.10 is not 1.1, and 555 1234 is no amount."""
+    values = typed(text, options)
+    if not values.dtype.is_numeric():
+        return values
+    cells = _trimmed(text).filter(values.is_not_null())
+    spaced = cells.str.contains(r"\s") & ~cells.str.contains(r"^\D?\d{1,3}(\s\d{3})+[.,]\d+$")
+    merged = values.drop_nulls().n_unique() < cells.n_unique()
+    return tidy(_trimmed(text)) if merged or spaced.any() else values
+
+
+def _digits(numbers: pl.Series, lines: NDArray | range | None) -> pl.Series:
+    """Dates that were stored as numbers, as text."""
+    whole = numbers.cast(pl.Int64, strict=False)
+    if (broken := (whole != numbers).fill_null(False)).any():
+        row = broken.arg_true()[0]
+        raise InputError(
+            f"the time {numbers[row]} is a fraction, which may have lost zeros; "
+            "store the column as text, or leave out time_format=",
+            line_of(lines, row),
+        )
+    return whole.cast(pl.String)
+
+
+def _are_months(text: pl.Series) -> bool:
+    months = r"^(0?[1-9]|1[0-2])\.(1[89]|20)\d\d$"
+    return len(text) > 0 and all(
+        part.str.contains(months).fill_null(False).all() for part in (text.head(100), text)
+    )
 
 
 def _trimmed(column: pl.Series) -> pl.Series:
@@ -69,6 +107,9 @@ def _are_numbers(cells: list[str]) -> bool:
 
 def _parsed(text: pl.Series, lines: NDArray | range | None, options: Options) -> pl.Series:
     if options.time_format is not None:
+        # As a number, 01012024 loses its zero. Each field but these is as wide as its code.
+        width = len(options.time_format.replace("%Y", "yyyy").replace("%j", "jjj"))
+        text = text.zip_with(text.str.contains(r"\D").fill_null(True), text.str.zfill(width))
         try:
             return text.str.to_datetime(options.time_format, strict=False, time_unit="us")
         except pl.exceptions.PolarsError as error:
@@ -84,15 +125,19 @@ def _parsed(text: pl.Series, lines: NDArray | range | None, options: Options) ->
         for name in ("h", "m", "s", "zh", "zm")
     )
     half = pl.col("half").str.to_lowercase()
+    possible = (m < 60) & (s < 61) & (zh < 24) & (zm < 60) & ~(half.eq_missing("am") & (h > 12))
+    possible &= (h < 24) | ((h == 24) & (m + s == 0) & half.is_null())
     h = pl.when(half.is_null()).then(h).otherwise(h % 12 + 12 * (half == "pm"))
     zone = (60 * zh + zm) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
-    clock = parts.select(((60 * (60 * h + m - zone) + s) * 1e6).round().cast(pl.Int64)).to_series()
+    seconds = pl.when(possible).then(60 * (60 * h + m - zone) + s)
+    clock = parts.select((seconds * 1e6).round().cast(pl.Int64)).to_series()
     return _days(parts["day"], text, lines).cast(pl.Datetime("us")) + clock.cast(pl.Duration("us"))
 
 
 def _days(days: pl.Series, text: pl.Series, lines: NDArray | range | None) -> pl.Series:
     days = days.str.replace(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\w*,? ", "")
     days = days.str.replace_all(r"[/.,\- ]+", " ").str.replace(r"^(\d{4} \d\d)$", "${1} 1")
+    written, short = days, days.str.contains(r"^\d\d \d\d? \d\d$").fill_null(False)
     short_year = r"^(\d\d? \w+|[A-Za-z]+ \d\d?) "  # from 69 to 68, as POSIX has it
     days = days.str.replace(short_year + r"(69|[7-9]\d)$", "${1} 19${2}")
     days = days.str.replace(short_year + r"(\d\d)$", "${1} 20${2}")
@@ -111,6 +156,14 @@ def _days(days: pl.Series, text: pl.Series, lines: NDArray | range | None) -> pl
             '2024-01-31, or give their form, as in time_format="%d/%m/%Y"',
             line_of(lines, row),
         )
-    return read(~year_last, *_PLAIN_DAYS).fill_null(
-        min(day_first, month_first, key=pl.Series.null_count)
-    )
+    best = min(day_first, month_first, key=pl.Series.null_count)
+    year_first = written.set(~short, None).str.to_date("%y %m %d", strict=False)
+    if year_first.null_count() <= best.null_count() and (other := year_first != best).any():
+        row = other.arg_true()[0]
+        raise InputError(
+            f"in {quoted(text[row])} the year could be first or last; write dates as "
+            '2024-01-31, or give their form, as in time_format="%y/%m/%d"',
+            line_of(lines, row),
+        )
+    has_year = days.str.contains(r"\d{4}").fill_null(False)
+    return read(has_year & ~year_last, *_PLAIN_DAYS).fill_null(best)
