@@ -9,6 +9,12 @@ import numpy as np
 
 import nodesim
 
+SHRINK = 1  # `--quick` divides the generated sizes by this
+
+
+def sized(count):
+    return count // SHRINK
+
 
 def uniform_edges(nodes, edges, seed=0):
     return np.random.default_rng(seed).integers(0, nodes, (edges, 2))
@@ -56,9 +62,14 @@ GENERATED = {
 }
 
 
-def real_files():
+def public(path):
+    """A file or folder of the public data, or None without it."""
     folder = os.environ.get("NODESIM_DATA")
-    files = sorted(Path(folder, "large").iterdir()) if folder else []
+    return Path(folder, path) if folder and Path(folder, path).exists() else None
+
+
+def real_files():
+    files = sorted(public("large").iterdir()) if public("large") else []
     return {file.name.split(".")[0]: file for file in files}
 
 

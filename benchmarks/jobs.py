@@ -1,14 +1,14 @@
 """The table of jobs, and what they share. A job times both sides and checks that they agree."""
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
-import numpy as np
 import peers
+from graphs import graph
 from timing import timed
 
-import nodesim
-
 SOCIAL = ("email-Enron", "facebook-links", "gowalla")
+CLASSIC = ("cn", "sorensen", "salton", "jaccard", "ra", "aa")
 JOBS = {}
 
 
@@ -16,14 +16,20 @@ JOBS = {}
 class Job:
     title: str
     beside: str
-    least: float  # the speed-up that every row should reach
-    mean: float | None  # and their geometric mean
+    worst: float  # the target for every row
+    mean: float | None  # and for their geometric mean
+    cost: bool  # whether ratios are our time over the other, not speed-ups
     run: object
 
+    def ratio(self, ours, theirs):
+        return ours / theirs if self.cost else theirs / ours
 
-def job(title, beside, least, mean=None):
+
+def job(title, beside, *, least=None, most=None, mean=None):
+    """A race with a peer has a `least` speed-up. A cost takes at `most` so many times as long."""
+
     def register(run):
-        JOBS[run.__name__] = Job(title, beside, least, mean, run)
+        JOBS[run.__name__] = Job(title, beside, least or most, mean, most is not None, run)
         return run
 
     return register
@@ -34,20 +40,11 @@ def ours(query, g, *args, **options):
     return timed(lambda: query(replace(g), *args, threads=peers.THREADS, **options))
 
 
-def agree(mine, theirs):
-    np.testing.assert_allclose(np.asarray(mine, float), np.asarray(theirs, float), rtol=1e-9)
-
-
-def spot_check(g, table, measure):
-    """Where the peer cannot make the same table: pair scores, and some sources' whole rows."""
-    view = {"direction": "out"} if g.directed else {}
-    rows = table.sample(min(len(table), 2000), seed=0)
-    agree(rows["score"], nodesim.score(g, rows, measure, **view).to_series(2))
-    for source in rows["source"].head(5):
-        row = np.sort(nodesim.matrix(g, measure, nodes=[source], **view)[0])[::-1]
-        own = nodesim.score(g, [(source, source)], measure, **view)[0, 2]
-        listed = table.filter(source=source)["score"]
-        agree(listed, np.delete(row, np.flatnonzero(row == own)[0])[: len(listed)])
+@cache
+def peer_top10(name, measure):
+    g = graph(name)
+    timing = timed(partial(peers.topn, peers.adjacency(g), g.nodes, measure))
+    return timing._replace(result=timing.result["score"])
 
 
 def some(chosen, wanted):

@@ -3,69 +3,54 @@
 import os
 import platform
 import re
+import textwrap
 from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean
 
-import graphs
 import psutil
+import results
 
 PACKAGES = (
-    "nodesim numba numpy polars scipy sparse-dot-topn python-graphblas igraph networkit networkx"
+    "nodesim numba scipy sparse-dot-topn python-graphblas similaripy igraph networkit networkx"
 )
-METHOD = """# Speed
+PAGE = """# Speed
 
-This page is written by the benchmark:
+`pip install '.[bench]'`, then `python benchmarks/run.py --page docs/speed.md` writes this page, and
+[every case's time and memory](../benchmarks/results.csv). The graphs are generated ones of up to a
+million nodes, and [real ones](sources.md) from the folder that `NODESIM_DATA` names.
 
-```text
-pip install '.[bench]'
-python benchmarks/run.py --page docs/speed.md
-```
+Both sides go from a loaded graph to a finished result, on two threads where the peer can use them.
+A time is the best of at least two runs, or one run if that takes over 1.5 s. Ours include building
+indexes, except for warm and one-node queries, and exclude compiling. Each result is checked against
+the peer's, or in samples against plain SciPy; `learned` only for its form. Means are geometric.
+On a shared machine, a ratio can move by a third between runs.
 
-Name jobs or `--graphs` to run a part. With `NODESIM_DATA` set, the files in its folder `large`
-are timed beside the generated graphs.
+{machine}
 
-Both sides run in one process with two threads, from a loaded graph to a finished table, and their
-results are compared. A time is the best of the runs that fit in a second, and of at least two
-unless the first takes 20 s. Our times include building every index, and exclude compiling, except
-where a table says otherwise. Memory is the peak above what the process already held, so reused
-memory is not counted. Means are geometric. Rows in **bold** miss their target. On a shared virtual
-machine such as this one, a single ratio can move by a third between runs, and by more where a job
-mostly fills fresh memory.
-"""
-GAPS = Path(__file__).with_name("gaps.md")  # from profiles, not from this run
+## Beside other libraries
 
+A ratio is the peer's time over nodesim's, so above 1× nodesim is faster.
 
-def duration(seconds):
-    if seconds >= 1:
-        return f"{seconds:.3g} s"
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
+{races}
+![The ratio of each case, by job]({chart})
 
+For Jaccard and Sørensen, sparse_dot_topn does only the counts of shared neighbours, and it never
+leaves out linked pairs. Our glue for GraphBLAS sorts the pairs into a mask, scales the matrix and
+puts the scores back in order. Pruned similaripy keeps 100 neighbours an item, so it is not exact.
 
-def ratio(job, speedup):
-    """Jobs that set us beside ourselves read better as a share of the other time."""
-    if job.least < 1 and job.mean is None:
-        return f"{1 / speedup:.2f} times as long"
-    return f"{speedup:.0f}×" if speedup >= 20 else f"{speedup:.1f}×"
+## Where a peer is faster
 
+{losses}
+## What size and options cost
 
-def target(job):
-    if job.least < 1 and job.mean is None:
-        return f"at most {1 / job.least:g} times"
-    return f"mean {job.mean:g}×, none under {job.least:g}×" if job.mean else f"{job.least:g}×"
+A ratio is the job's time over that of the yardstick, which is nodesim unless another is named.
+
+{costs}"""
 
 
-def outcome(job, rows):
-    speedups = [row.speedup for row in rows]
-    mean, missed = geometric_mean(speedups), sum(speedup < job.least for speedup in speedups)
-    verdict = f"{missed} of {len(rows)} miss" if missed else "met"
-    if job.mean and mean < job.mean:
-        verdict = f"mean missed; {verdict}" if missed else "mean missed"
-    return ratio(job, mean), ratio(job, min(speedups)), verdict
-
-
-def summary(job, rows):
-    return "mean {}, worst {}: {}".format(*outcome(job, rows)) + f" (target: {target(job)})"
+def times(ratio):
+    return f"{ratio:.0f}×" if ratio >= 10 else f"{ratio:.1f}×" if ratio >= 1 else f"{ratio:.2f}×"
 
 
 def table(header, rows):
@@ -77,51 +62,42 @@ def machine():
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
-    return (
+    text = (
         f"Measured on {model[1] if model else platform.processor()}, {os.cpu_count()} cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, "
-        f"Python {platform.python_version()}, {versions}.\n"
+        f"Python {platform.python_version()}, {versions}."
     )
+    return textwrap.fill(text, 100, break_on_hyphens=False)
 
 
-def details(job, rows):
-    def line(row):
-        shown = ratio(job, row.speedup)
-        memory = [
-            "" if side.megabytes is None else f"{side.megabytes:,.0f}"
-            for side in (row.ours, row.theirs)
-        ]
-        times = [duration(side.seconds) for side in (row.ours, row.theirs)]
-        return [
-            row.graph,
-            row.case,
-            *times,
-            f"**{shown}**" if row.speedup < job.least else shown,
-            *memory,
-        ]
-
-    header = ["graph", "case", "ours", "beside", "ratio", "our MB", "their MB"]
-    about = f"Beside {job.beside}. {job.run.__doc__ or ''}".strip()
-    return f"## {job.title}\n\n{about}\n\n{table(header, map(line, rows))}"
+def lost_cases(rows, ratios):
+    """By graph, with the case too if the job has several."""
+    several, by_graph = len({row["case"] for row in rows}) > 1, {}
+    for row, ratio in zip(rows, ratios, strict=True):
+        if ratio < 1:
+            case = f"{row['case']} {times(ratio)}" if several else times(ratio)
+            by_graph.setdefault(row["graph"], []).append(case)
+    return ", ".join(f"{graph} ({', '.join(cases)})" for graph, cases in by_graph.items())
 
 
-def render(results, chosen):
-    overview = [
-        [job.title, job.beside, target(job), *outcome(job, rows)] for job, rows in results.items()
-    ]
-    sizes = []
-    for name in chosen:
-        g = graphs.graph(name)
-        paths = int((g.outgoing.degrees() ** 2).sum())
-        origin = "generated" if name in graphs.GENERATED else "real"
-        sizes.append([name, origin, f"{g.n_nodes:,}", f"{g.n_edges:,}", f"{paths:,}"])
-    parts = [
-        METHOD,
-        machine(),
-        "## Summary\n\n" + table(["job", "beside", "target", "mean", "worst", ""], overview),
-        GAPS.read_text(encoding="utf-8"),
-        "## Graphs\n\nThe real ones are credited in [sources](sources.md).\n\n"
-        + table(["graph", "", "nodes", "edges", "two-hop paths"], sizes),
-        *(details(job, rows) for job, rows in results.items()),
-    ]
-    return "\n".join(parts)
+def write(path, records, jobs):
+    import chart  # Matplotlib is slow to load, and `table` is used without it
+
+    races, costs, losses, speedups = [], [], [], {}
+    for job, peer, rows in results.grouped(records, jobs):
+        ratios = [results.ratio(job, row) for row in rows]
+        spread = map(times, (geometric_mean(ratios), min(ratios), max(ratios)))
+        (costs if job.cost else races).append([job.title, peer, *spread])
+        if not job.cost:
+            speedups[f"{job.title} ({peer})"] = ratios
+            if lost := lost_cases(rows, ratios):
+                losses.append(f"- {job.title}, beside {peer}: {lost}.\n")
+    chart.draw(speedups, path.with_suffix(".svg"))
+    text = PAGE.format(
+        machine=machine(),
+        races=table(["job", "peer", "mean", "lowest", "highest"], races),
+        chart=path.with_suffix(".svg").name,
+        losses="".join(losses) or "In none of these cases.\n",
+        costs=table(["job", "yardstick", "mean", "lowest", "highest"], costs),
+    )
+    path.write_text(text, encoding="utf-8")

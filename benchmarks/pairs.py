@@ -6,8 +6,10 @@ import networkx as nx
 import numpy as np
 import peers
 import polars as pl
-from graphs import graph
-from jobs import SOCIAL, agree, job, ours, some
+from checks import agree
+from graphs import graph, sized
+from jobs import CLASSIC, SOCIAL, job, ours, some
+from reference import Reference
 from timing import Row, timed
 
 import nodesim
@@ -19,8 +21,9 @@ PAIRS = 1_000_000
 def shuffled_pairs(name):
     """Places of a million pairs: half are edges, half are random."""
     g, rng = graph(name), np.random.default_rng(0)
-    edges = np.column_stack(g.edge_positions()[:2])[rng.integers(0, g.n_edges, PAIRS // 2)]
-    pairs = np.vstack([edges, rng.integers(0, g.n_nodes, (PAIRS // 2, 2))])
+    half = sized(PAIRS) // 2
+    edges = np.column_stack(g.edge_positions()[:2])[rng.integers(0, g.n_edges, half)]
+    pairs = np.vstack([edges, rng.integers(0, g.n_nodes, (half, 2))])
     return rng.permuted(rng.permutation(pairs), axis=1).T.copy()
 
 
@@ -36,7 +39,7 @@ def labelled_pairs(name):
     )
 
 
-@job("A million shuffled pairs", "python-graphblas", 3, mean=6)
+@job("A million given pairs by `ra`", "GraphBLAS with our glue", least=3, mean=6)
 def pairs(chosen):
     """The peer is given places, not labels."""
     for name in chosen:
@@ -46,24 +49,27 @@ def pairs(chosen):
         mine = ours(nodesim.score, graph(name), labelled_pairs(name), "ra")
         agree(mine.result["resource_allocation"], theirs.result["score"])
         yield Row("ra", name, mine, theirs)
+        weighted, mask, _, _ = peers.product_inputs(*loaded, *shuffled_pairs(name))
+        alone = timed(partial(peers.product_alone, loaded[0], weighted, mask))
+        yield Row("ra", name, mine, alone, "GraphBLAS, the product alone", judged=False)
 
 
-@job("A million pairs by Jaccard", "igraph and NetworKit", 3)
+@job("A million given pairs by Jaccard", "igraph and NetworKit", least=3)
 def other_pairs(chosen):
-    """igraph has one thread. NetworkX is in the table of its backend."""
+    """igraph has one thread."""
     for name in some(chosen, SOCIAL[:2]):
         g, listed = graph(name), list(map(tuple, shuffled_pairs(name).T.tolist()))
         mine = ours(nodesim.score, g, labelled_pairs(name), "jaccard")
         theirs = timed(partial(peers.igraph_of(g).similarity_jaccard, pairs=listed, loops=False))
         agree(mine.result["jaccard"], theirs.result)
-        yield Row("igraph", name, mine, theirs)
+        yield Row("jaccard", name, mine, theirs, "igraph")
         theirs = timed(partial(peers.networkit_jaccard, peers.networkit_of(g), listed))
         distinct = mine.result.filter(pl.col("source") != pl.col("target"))["jaccard"]
         agree(distinct.sum(), sum(score for (u, v), score in theirs.result if u != v))
-        yield Row("NetworKit", name, mine, theirs)
+        yield Row("jaccard", name, mine, theirs, "NetworKit")
 
 
-@job("A million pairs through the NetworkX backend", "NetworkX", 10)
+@job("A million pairs through the NetworkX backend", "NetworkX", least=10)
 def backend(chosen):
     """The graph's conversion is included."""
     functions = (
@@ -89,10 +95,13 @@ def backend(chosen):
             yield Row(function.__name__, name, mine, theirs)
 
 
-@job("A million pairs by all six measures", "our time for one", 1 / 1.5)
+@job("A million pairs by all six measures", "`ra` alone", most=1.5)
 def six_measures(chosen):
     for name in chosen:
         one = ours(nodesim.score, graph(name), labelled_pairs(name), "ra")
         six = ours(nodesim.score, graph(name), labelled_pairs(name))
-        agree(six.result["resource_allocation"], one.result["resource_allocation"])
+        known = Reference(graph(name)).pairs(*shuffled_pairs(name)[:, :2000])
+        agree(one.result["resource_allocation"][:2000], known["ra"])
+        for column, measure in enumerate(CLASSIC, 2):
+            agree(six.result[:2000, column], known[measure])
         yield Row("six", name, six, one)

@@ -1,13 +1,17 @@
 """The same jobs by other libraries, each from its own loaded graph to a finished table."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import graphblas as gb
 import igraph
 import networkit as nk
 import networkx as nx
 import numpy as np
 import polars as pl
+import similaripy
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
+from threadpoolctl import threadpool_limits
 
 THREADS = 2
 gb.ss.config["nthreads"] = THREADS
@@ -16,10 +20,10 @@ BLOCK_ENTRIES = 20_000_000  # of a SciPy product at a time
 
 
 def adjacency(g):
-    starts, ends, _ = g.edge_positions()
-    entries = np.ones(len(starts)), (starts.astype(np.int32), ends.astype(np.int32))
-    half = sparse.csr_matrix(entries, shape=(g.n_nodes, g.n_nodes))
-    return half + half.T
+    a = sparse.csr_matrix(g.to_scipy()).sorted_indices()
+    return sparse.csr_matrix(
+        (a.data, a.indices.astype(np.int32), a.indptr.astype(np.int32)), a.shape
+    )
 
 
 def scaled(a, columns=None, rows=None):
@@ -56,14 +60,24 @@ def topn(a, labels, measure, k=10):
     return as_table(labels, rows, best.indices, best.data, k)
 
 
-def masked_product(matrix, degrees, sources, targets):
-    """Resource allocation for pairs of places, in their order."""
+def product_inputs(matrix, degrees, sources, targets):
     size = matrix.nrows
     keys, back = np.unique(sources * size + targets, return_inverse=True)
     rows, columns = np.divmod(keys, size)
     mask = gb.Matrix.from_coo(rows, columns, True, nrows=size, ncols=size)
     weighted = matrix.mxm(gb.Vector.from_dense(1 / degrees).diag(), gb.semiring.any_second).new()
-    product = weighted.mxm(matrix.T, gb.semiring.plus_first).new(mask=mask.S)
+    return weighted.wait(), mask.wait(), keys, back
+
+
+def product_alone(matrix, weighted, mask):
+    return weighted.mxm(matrix.T, gb.semiring.plus_first).new(mask=mask.S).wait()
+
+
+def masked_product(matrix, degrees, sources, targets):
+    """Resource allocation for pairs of places, in their order."""
+    size = matrix.nrows
+    weighted, mask, keys, back = product_inputs(matrix, degrees, sources, targets)
+    product = product_alone(matrix, weighted, mask)
     found_rows, found_columns, values = product.to_coo()
     scores = np.zeros(len(keys))
     scores[keys.searchsorted((found_rows * size + found_columns).astype(np.int64))] = values
@@ -159,3 +173,53 @@ def scipy_jaccard(a, rows):
     sizes = np.repeat(degrees[:rows], np.diff(counts.indptr)) + degrees[counts.indices]
     counts.data /= sizes - counts.data
     return counts
+
+
+def best_of_rows(rows, sources, k=10):
+    """The places and scores of each dense row's best k, without its source."""
+    rows[np.arange(len(sources)), sources] = 0
+    places = np.argpartition(rows, -k, axis=1)[:, -k:]
+    scores = np.take_along_axis(rows, places, axis=1)
+    order = np.argsort(-scores, axis=1)
+    return np.take_along_axis(places, order, axis=1), np.take_along_axis(scores, order, axis=1)
+
+
+def igraph_pagerank(graph, sources, threads):
+    """One walk for each source. The walk back follows from the degrees."""
+    degrees = np.maximum(graph.degree(), 1)
+    with threadpool_limits(threads, "openmp"):
+        rows = np.array([graph.personalized_pagerank(reset_vertices=int(u)) for u in sources])
+    return best_of_rows(rows * (1 + degrees[sources, None] / degrees), sources)[1]
+
+
+def scipy_katz(a, sources, beta=0.001, steps=5):
+    """Sparse products while the walks are few, then dense blocks, on every thread."""
+
+    def block(part):
+        walks = total = beta * a[part]
+        done = 1
+        while done < steps and walks.nnz < 0.01 * len(part) * a.shape[0]:
+            walks = beta * (walks @ a)
+            total, done = total + walks, done + 1
+        walks, total = walks.T.toarray(order="C"), total.T.toarray(order="C")
+        for _ in range(done, steps):
+            walks = damped @ walks
+            total += walks
+        return best_of_rows(np.ascontiguousarray(total.T), part)[1]
+
+    damped = beta * a
+    with ThreadPoolExecutor(THREADS) as pool:
+        return np.vstack(list(pool.map(block, np.array_split(sources, 2 * THREADS))))
+
+
+def similaripy_rp3(bought, neighbours, k=20, alpha=0.75, beta=0.25):
+    """Its own model keeps each item's best `neighbours`. With None, SciPy makes the whole one."""
+    options = {"verbose": False, "num_threads": THREADS, "format_output": "csr"}
+    buyers = bought.T.tocsr()
+    of_users, of_items = (np.maximum(np.diff(m.indptr), 1).astype("f") for m in (bought, buyers))
+    first = scaled(bought, rows=of_users**-alpha)
+    if neighbours:
+        model = similaripy.rp3beta(buyers, alpha=alpha, beta=beta, k=neighbours, **options)
+    else:
+        model = scaled(buyers, rows=of_items**-alpha) @ scaled(first, of_items**-beta)
+    return similaripy.dot_product(first, model, k=k, filter_cols=bought, **options)

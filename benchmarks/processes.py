@@ -12,9 +12,12 @@ from pathlib import Path
 import graphs
 import igraph
 import networkit as nk
+import numpy as np
 import polars as pl
-from graphs import graph
-from jobs import SOCIAL, agree, job, ours, some
+from checks import agree, check_features, check_lists, check_roles
+from graphs import graph, sized
+from jobs import SOCIAL, job, ours, some
+from reference import Reference, structure_rows
 from timing import Row, timed
 
 import nodesim
@@ -23,12 +26,22 @@ import nodesim
 @cache
 def edge_file(prefix):
     """Ten million edges of a power-law graph on a million nodes, and the graph as we read it."""
-    edges = pl.DataFrame(graphs.power_law_edges(1_000_000, 10_000_000)).cast(pl.String)
+    drawn = graphs.power_law_edges(sized(1_000_000), sized(10_000_000))
+    edges = pl.DataFrame(drawn).cast(pl.String)
     path = Path(scratch().name, f"{prefix}edges.txt")
     edges.select((prefix + pl.col(c)).alias(c) for c in edges.columns).write_csv(
         path, separator=" ", include_header=False
     )
-    return str(path), timed(partial(nodesim.load, path))
+    reading = timed(partial(nodesim.load, path))
+    low, high = drawn.min(axis=1), drawn.max(axis=1)
+    assert reading.result.n_edges == pl.Series((low << 32 | high)[low != high]).n_unique()
+    assert reading.result.n_nodes == np.count_nonzero(np.bincount(drawn.ravel()))
+    return str(path), reading
+
+
+@cache
+def large_reference():
+    return Reference(edge_file("")[1].result)
 
 
 @cache
@@ -36,7 +49,7 @@ def scratch():
     return tempfile.TemporaryDirectory()
 
 
-@job("Reading ten million edges with integer ids", "NetworKit", 4)
+@job("Reading ten million edges with integer ids", "NetworKit", least=4)
 def read_integers(chosen):
     path, mine = edge_file("")
     theirs = timed(partial(nk.graphio.EdgeListReader(" ", 0).read, path))
@@ -44,7 +57,7 @@ def read_integers(chosen):
     yield Row("load", "power-law-1M", mine, theirs)
 
 
-@job("Reading ten million edges with text labels", "igraph", 10)
+@job("Reading ten million edges with text labels", "igraph", least=10)
 def read_text(chosen):
     """igraph is not asked to merge repeated edges."""
     path, mine = edge_file("node_")
@@ -56,13 +69,32 @@ def read_text(chosen):
     yield Row("load", "power-law-1M", mine, theirs)
 
 
-@job("`roles` on a million nodes", "our time to read the edge list", 1)
+@job("`roles` on a million nodes", "reading its ten million edges", most=1)
 def roles(chosen):
     reading = edge_file("")[1]
     mine = ours(nodesim.roles, reading.result)
-    node, total = mine.result.select("node", "similarity_sum").row(1234)
-    agree(total, nodesim.matrix(reading.result, "relative_entropy", nodes=[node]).sum() - 1)
+    check_roles(large_reference(), mine.result)
     yield Row("roles", "power-law-1M", mine, reading)
+
+
+@job("`node_features` on a million nodes", "reading its ten million edges", most=5)
+def features(chosen):
+    reading = edge_file("")[1]
+    mine = ours(nodesim.node_features, reading.result)
+    check_features(large_reference(), mine.result)
+    yield Row("node_features", "power-law-1M", mine, reading)
+
+
+@job("Top 10 by `structure` on a million nodes", "`relative_entropy`", most=2)
+def structure(chosen):
+    """The search is checked by brute force over the table of features, which is checked too."""
+    g, known = edge_file("")[1].result, large_reference()
+    mine, base = (ours(nodesim.similar, g, name) for name in ("structure", "relative_entropy"))
+    described = nodesim.node_features(g)
+    check_features(known, described)
+    check_lists(known, mine.result, structure_rows(described))
+    check_lists(known, base.result, "relative_entropy")
+    yield Row("structure", "power-law-1M", mine, base)
 
 
 BASELINE = "import numba\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
@@ -86,21 +118,29 @@ def karate_command():
     return path, timed(partial(command, script), 6)._replace(megabytes=None)
 
 
-@job("A whole command, warm", "Python with one cached Numba function", 1 / 1.5)
+def check_karate(query, output):
+    known, table = Reference(graph("karate")), pl.read_csv(output)
+    if query == "roles":
+        check_roles(known, table)
+    else:
+        check_lists(known, table, "ra", unlinked=True, sources=range(known.size))
+
+
+@job("A whole command, warm", "Python with one cached Numba function", most=1.5)
 def warm_command(chosen):
     path, baseline = karate_command()
     for query in ("predict", "roles"):
         mine = timed(partial(command, "-m", "nodesim", query, path), 6)
-        assert pl.read_csv(mine.result).equals(getattr(nodesim, query)(path))
+        check_karate(query, mine.result)
         yield Row(query, "karate", mine._replace(megabytes=None), baseline)
 
 
-@job("A whole command, the very first time", "Python with one cached Numba function", 1 / 8)
+@job("A whole command, the very first time", "Python with one cached Numba function", most=8)
 def first_command(chosen):
     path, baseline = karate_command()
     for query in ("predict", "roles"):
         mine = timed(lambda q=query: command("-m", "nodesim", q, path, cache=os.urandom(8).hex()))
-        assert pl.read_csv(mine.result).equals(getattr(nodesim, query)(path))
+        check_karate(query, mine.result)
         yield Row(query, "karate", mine._replace(megabytes=None), baseline)
 
 
@@ -117,7 +157,7 @@ table.filter(pl.int_range(pl.len()).over("source") < 10).write_parquet(sys.argv[
 """
 
 
-@job("From a CSV file to Parquet, top 10 by `ra`", "a script around sparse_dot_topn", 1)
+@job("A whole command: CSV to top 10 in Parquet", "a script around sparse_dot_topn", least=1)
 def large_command(chosen):
     """Whole processes, start-up included."""
     source, mine_at, theirs_at = (
@@ -125,22 +165,8 @@ def large_command(chosen):
     )
     for name in some(chosen, (*SOCIAL, "paradise")):
         graph(name).edges().write_csv(source)
-        mine = timed(
-            partial(
-                command,
-                "-m",
-                "nodesim",
-                "similar",
-                source,
-                "-m",
-                "ra",
-                "-o",
-                mine_at,
-                "--threads",
-                2,
-            ),
-            3,
-        )
+        arguments = "similar", source, "-m", "ra", "-o", mine_at, "--threads", 2
+        mine = timed(partial(command, "-m", "nodesim", *arguments), 3)
         theirs = timed(partial(command, "-c", PEER_SCRIPT, source, theirs_at))
         agree(*(pl.read_parquet(path)["score"] for path in (mine_at, theirs_at)))
         yield Row("similar", name, mine._replace(megabytes=None), theirs._replace(megabytes=None))

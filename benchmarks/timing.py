@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ENOUGH_SECONDS, MOST_RUNS = 1.0, 25
-LONG_SECONDS = 20  # such a run is not repeated
+from numba.core import event
+
+ENOUGH_SECONDS, MOST_RUNS = 0.25, 25
+LONG_SECONDS = 1.5  # such a run is not repeated
 
 
 class Timing(NamedTuple):
@@ -21,24 +23,28 @@ class Row(NamedTuple):
     graph: str
     ours: Timing
     theirs: Timing
-
-    @property
-    def speedup(self):
-        return self.theirs.seconds / self.ours.seconds
+    peer: str | None = None  # if it is not the job's own
+    judged: bool = True  # whether the job's target applies
 
 
 def timed(call, least_runs=2):
-    """The best of as many runs as fit in a second. A first run alone pays for fresh memory."""
+    """The best of several runs. A run that compiles does not count, unless every run does."""
     gc.collect()
-    before, times, peak = _reset_peak(), [], None
+    before, times, peak, spared = _reset_peak(), [], None, False
     while len(times) < least_runs or (sum(times) < ENOUGH_SECONDS and len(times) < MOST_RUNS):
         result = None  # the last result is not this run's to free
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
+        with event.install_recorder("numba:compile") as compiled:
+            start = time.perf_counter()
+            result = call()
+            seconds = time.perf_counter() - start
+        if compiled.buffer and not spared:
+            result, spared = None, True
+            before = _reset_peak()
+            continue
+        times.append(seconds)
         if len(times) == 1 and before is not None:
             peak = max(_status("VmHWM") - before, 0)
-        if times[0] > LONG_SECONDS:
+        if times[0] > LONG_SECONDS and least_runs <= 2:
             break
     return Timing(min(times), peak, result)
 
