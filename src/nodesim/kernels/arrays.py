@@ -84,6 +84,17 @@ def run_starts(ordered: NDArray) -> Flags:
     return starts
 
 
+def distinct(values: NDArray) -> NDArray:
+    """`np.unique`, by sorting. NumPy hashes, which is far slower on packed words."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def are_in(values: NDArray, ordered: NDArray) -> Flags:
+    """`np.isin`, where the second array is sorted."""
+    return ordered.searchsorted(values) < ordered.searchsorted(values, "right")
+
+
 def packed(high: NDArray, low: NDArray) -> Words:
     """Two node numbers in one word, which sorts by `high` and then by `low`."""
     words = high.astype(np.uint64)

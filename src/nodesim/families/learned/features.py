@@ -12,7 +12,7 @@ from nodesim.families.learned.shortlist import ALIKE, Picking, shortlist
 from nodesim.families.learned.views import views_of
 from nodesim.families.overlap.measures import OVERLAP_MEASURES, OverlapScorer
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import Ids, Ints, flags_at, packed, unpacked
+from nodesim.kernels.arrays import Ids, Ints, distinct, flags_at, packed, unpacked
 
 CANDIDATES = 64
 POPULAR, TRENDING = 3, 24  # places among them for the nodes with most edges, or most recent ones
@@ -108,7 +108,7 @@ class Describer:
             keys = [
                 packed(np.repeat(np.arange(len(sources)), counts), out) for counts, out in found
             ]
-            rows, merged = unpacked(np.unique(np.concatenate(keys)))
+            rows, merged = unpacked(distinct(np.concatenate(keys)))
             other = sources[rows] != merged
             return np.bincount(rows[other], minlength=len(sources)), merged[other]
 

@@ -29,8 +29,9 @@ from nodesim.kernels.jit import helper, kernel, rare_helper
 from nodesim.kernels.selection import heap_sort, sink
 from nodesim.kernels.sorted_lists import neighbours
 
-ALIKE = 96  # nodes from which the third hop goes on
-LEAST_BUDGET = 2000  # edges for that hop, beside twice the nodes that two hops reach
+# The third hop goes on from ALIKE nodes at most, and follows LEAST_BUDGET edges, plus BUDGET for
+# each node that two hops reach. A quarter of this found 2% fewer links on large, dense graphs.
+ALIKE, LEAST_BUDGET, BUDGET = 512, 4000, 8
 
 
 class Picking(NamedTuple):
@@ -72,13 +73,14 @@ def shortlist(
                 sink(nodes[:held], scores[:held], 0, y, records[RECORD * y + WALK])
         used = _take(picking, held, out, used)
 
-        held = _open_heap(picking, ALIKE)
+        held = _open_heap(picking, min(ALIKE, count + 1))
         for y in scratch.touched[:count]:
             likeness = records[RECORD * y + ROOTS] * view.roots[y]
+            likeness *= math.sqrt(likeness)  # a few close nodes say more than many loose ones
             if likeness > scores[0] and y != u:
                 sink(nodes[:held], scores[:held], 0, y, likeness)
         heap_sort(nodes[:held], scores[:held])
-        budget, reached = LEAST_BUDGET + 2 * count, 0
+        budget, reached = LEAST_BUDGET + BUDGET * count, 0
         for place in range(held):
             if scores[place] > 0 and degree_of(lists, nodes[place]) <= budget:
                 budget -= degree_of(lists, nodes[place])

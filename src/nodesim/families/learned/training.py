@@ -20,7 +20,16 @@ from nodesim.families.learned.features import Describer
 from nodesim.families.learned.recency import ages
 from nodesim.graph.assemble import before, with_edges
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import NO_NODE, Floats, Ids, flags_at, packed, unpacked
+from nodesim.kernels.arrays import (
+    NO_NODE,
+    Floats,
+    Ids,
+    are_in,
+    distinct,
+    flags_at,
+    packed,
+    unpacked,
+)
 from nodesim.runtime.bulk import usable_cores
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
@@ -118,18 +127,18 @@ def _sample(graph: Graph, starts: Ids, ends: Ids, positives: float, random: Any)
     near_rate[sources] = np.minimum(1, NEAR * effort[sources] / np.maximum(counts, 1))
     drawn = np.repeat(sources, random.poisson(FAR * effort[sources]))
     far_rate = -np.expm1(-FAR * effort / len(targets))
-    far = np.unique(packed(drawn, random.choice(targets, len(drawn))))
+    far = distinct(packed(drawn, random.choice(targets, len(drawn))))
 
     links = packed(starts, ends)
     others = np.append(
-        near[random.random(len(near)) < near_rate[unpacked(near)[0]]], far[~np.isin(far, near)]
+        near[random.random(len(near)) < near_rate[unpacked(near)[0]]], far[~are_in(far, near)]
     )
     found = links[
         flags_at(sources, graph.n_nodes)[starts] & (random.random(len(links)) < kept[starts])
     ]
-    keys = np.sort(np.append(found, others[~np.isin(others, links)]))
+    keys = np.sort(np.append(found, others[~are_in(others, np.sort(links))]))
     u, v = (end.copy() for end in unpacked(keys))
     free = (u != v) & (edge_weights(graph.outgoing, u, v) == 0)
     keys, u, v = keys[free], u[free], v[free]
-    rates = np.where(np.isin(keys, near), near_rate[u], far_rate[u])
-    return Examples(describer.features(u, v), np.isin(keys, found), np.log(kept[u] / rates))
+    rates = np.where(are_in(keys, near), near_rate[u], far_rate[u])
+    return Examples(describer.features(u, v), are_in(keys, np.sort(found)), np.log(kept[u] / rates))
