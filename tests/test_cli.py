@@ -75,7 +75,7 @@ def test_tables_of_the_other_commands(cli):
         == 'node,degree,profile\n9,1,"[0.75,0.25]"\n'
     )
     assert "nodes,21\nedges,33\n" in cli("info", "a21-edges.csv")[1]
-    assert len(cli("measures")[1].splitlines()) == 14
+    assert len(cli("measures")[1].splitlines()) == 1 + 24
     assert cli("--version")[:2] == (0, f"nodesim {nodesim.__version__}\n")
 
 

@@ -1,6 +1,7 @@
 """GraphML and GEXF in other hands, and the page in a browser."""
 
 import shutil
+from datetime import timedelta
 from itertools import pairwise
 
 import igraph
@@ -54,7 +55,7 @@ def test_every_attribute_survives(tmp_path, suffix, directed):
 @pytest.mark.parametrize("suffix", ["graphml", "gexf"])
 def test_two_sides_with_the_same_labels(tmp_path, suffix):
     g = nodesim.load([(1, 1), (1, 2), (2, 2)], bipartite=True)
-    nodesim.export(g, tmp_path / f"g.{suffix}", nodesim.predict(g))
+    nodesim.export(g, tmp_path / f"g.{suffix}", nodesim.predict(g), sides=("source", "target"))
     back = nodesim.load(tmp_path / f"g.{suffix}", where="predicted")
     assert (back.node_table.equals(g.node_table), back.edges().rows()) == (True, [(2, 1)])
 
@@ -99,3 +100,59 @@ def test_the_page_in_a_browser(tmp_path):
             orders.append(page.locator("#results td:first-child").all_inner_texts())
         assert orders[0] == orders[1][::-1] != orders[1]
         assert (page.title(), page.locator("img").count(), len(seen)) == ("nodesim", 0, 1)
+
+
+SHARED = [(1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (3, 1), (4, 1)]
+
+
+def test_results_land_on_their_own_side(tmp_path, cli, saved):
+    g, path = nodesim.load(SHARED, bipartite=True), tmp_path / "g.graphml"
+
+    def scored():
+        return {frozenset(ends) for *ends, it in nx.read_graphml(path).edges(data="score") if it}
+
+    table = nodesim.related(g, [1], "rp3")
+    assert table["node", "side"].row(-1)[1] == "target"
+    nodesim.export(g, path, table)
+    assert {node for node, it in nx.read_graphml(path).nodes(data="score") if it} == {
+        f"target:{node}" for node in table["node"]
+    }
+    items, buyers = nodesim.similar(g, side="target"), nodesim.predict(g, side="target")
+    for links in (table.drop("side"), items, buyers):
+        with pytest.raises(nodesim.ArgumentError, match=r"either side.*sides="):
+            nodesim.export(g, path, links)
+    nodesim.export(g, path, buyers, sides=("target", "source"))
+    assert scored() == {frozenset([f"target:{u}", f"source:{v}"]) for u, v, *_ in buyers.rows()}
+    edges = saved(g.edges().write_csv())
+    for command in (["similar"], ["matrix", "--sparse"]):
+        assert cli(*command, edges, "--bipartite", "--side", "target", "-o", path)[0] == 0
+        assert {node[:6] for ends in scored() for node in ends} == {"target"}
+
+
+def test_results_keep_the_columns_of_the_node_table(tmp_path):
+    own = pl.DataFrame({"id": [1, 2, 3], "rank": [*"abc"], "degree": [*"xyz"], "name": [*"uvw"]})
+    g, path = nodesim.load([(1, 2), (2, 3)], node_table=own), tmp_path / "g.graphml"
+    for show in (None, ["rank", "name"]):
+        nodesim.export(g, path, nodesim.related(g, [1], k=1, show=show).drop("score"))
+        assert [it for _, it in nx.read_graphml(path).nodes(data=True)][:2] == [
+            {"rank_": "a", "degree": "x", "name": "u"},
+            {"rank_": "b", "degree": "y", "name": "v", "rank": 1},
+        ]
+    roles = nodesim.roles(g, show="degree")
+    assert roles.filter(node=2)["degree", "degree_"].row(0) == (2, "y")
+    nodesim.export(g, path, roles)
+    assert nodesim.load(path).node_table["degree", "degree_"].row(1) == (2, "y")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(timedelta(hours=2), "2:00:00"), ({"a": 1}, "{'a': 1}"), (b"\xff", "b'\\xff'")],
+)
+def test_attributes_of_any_type_are_written(tmp_path, value, text):
+    g = nodesim.load([(1, 2), (2, 3)], node_table=pl.DataFrame({"id": [1], "x": [value]}))
+    for suffix in ("graphml", "gexf", "html"):
+        nodesim.export(g, tmp_path / f"g.{suffix}")
+    assert nx.read_graphml(tmp_path / "g.graphml").nodes["1"]["x"] == text
+    for suffix in ("csv", "xlsx"):
+        nodesim.stream.predict(g, show="x").write(tmp_path / f"t.{suffix}")
+    assert pl.read_csv(tmp_path / "t.csv")["source_x"][0] == text

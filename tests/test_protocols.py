@@ -72,3 +72,18 @@ def test_tables_for_a_paper(cli, saved, tmp_path):
     saved(r"\documentclass{article}\begin{document}\input{t}after\end{document}", "paper.tex")
     for name in ("t", "paper"):
         subprocess.run(["pdflatex", "-halt-on-error", name], cwd=tmp_path, check=True)
+
+
+def test_a_paper_is_told_of_samples_and_of_single_splits(cli, examples, tmp_path):
+    command = "evaluate", examples / "imports.csv", "-m", "ra", "--repeats", 1, "--sample", 50
+    assert cli(*command, "-o", tmp_path / "ev.md")[0] == 0
+    text = (tmp_path / "ev.md").read_text(encoding="utf-8")
+    assert (text.count("| sampled_sources | 50 |"), "±" in text) == (7, False)
+    status, _, err = cli("evaluate", tmp_path / "unread.csv", "-o", tmp_path / "ev.html")
+    assert (status > 0, "an evaluation is a table" in err) == (True, True)
+
+
+def test_unknown_nodes_in_a_given_split_are_told():
+    train, hidden = nodesim.split(NETWORK)
+    with pytest.warns(NodesimWarning, match="1 node that the graph lacks.*777"):
+        nodesim.evaluate(train, "ra", test=hidden, negatives=[(0, 777)])

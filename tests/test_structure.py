@@ -84,3 +84,8 @@ def test_roles_in_words(cli, saved, monkeypatch):
         "roles", saved("".join(f"{u} {v}\n" for u, v in edges)), "--classes", 2, "-m", "structure"
     )[1]
     assert re.match(r"role 1: 6 nodes like 'hub0'; .*many links", out)
+
+
+def test_more_roles_than_profiles():
+    with pytest.raises(nodesim.ArgumentError, match="the number of different profiles, 2"):
+        nodesim.roles([(0, 1), (0, 2)], classes=3)

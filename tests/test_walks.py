@@ -211,3 +211,54 @@ def test_hours_of_work_are_refused_at_once():
         nodesim.predict(g, "pagerank", threads=2)
     with pytest.raises(TooLargeError, match="limited to"):
         nodesim.similar(g, "simrank")
+
+
+BOUGHT = [(1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (3, 1), (4, 1)]
+
+
+def sum_of_labels(g, pairs):
+    return pairs["source"] + 10 * pairs["target"]
+
+
+@pytest.mark.parametrize("side", ["source", "target"])
+@pytest.mark.parametrize(
+    "measure", ["katz", "pagerank", "inverse_distance", "structure", "l3", "pa", sum_of_labels]
+)
+def test_pairs_across_the_sides_score_as_they_are_predicted(measure, side):
+    g, asked = nodesim.load(BOUGHT, bipartite=True), {"side": side, "across": True}
+    listed = nodesim.predict(g, measure, side=side)
+    scores = pytest.approx(listed["score"].to_list(), abs=1e-6)
+    assert nodesim.score(g, listed[:, :2], measure, **asked)[:, 2].to_list() == scores
+    square = nodesim.matrix(g, measure, **asked)
+    assert [square[u - 1, v - 1] for u, v, *_ in listed.rows()] == scores
+    u, v, score, _ = listed.row(0)
+    if measure == "pagerank":  # against a set, the walk goes only one way
+        walks = rooted(g.to_scipy().toarray())
+        score = walks[u - 1, v + 3] if side == "source" else walks[u + 3, v - 1]
+    assert nodesim.related(g, [u], measure, among=[v], **asked).rows() == [
+        (v, "target" if side == "source" else "source", pytest.approx(score, abs=1e-6), 1)
+    ]
+
+
+def test_the_side_of_a_second_node_is_never_a_silent_guess(cli, saved):
+    g = nodesim.load(BOUGHT, bipartite=True)
+    with pytest.warns(NodesimWarning, match="across=True for a target"):
+        assert nodesim.score(g, [(1, 3)], "inverse_distance")[0, 2] == 1 / 2
+    named = nodesim.load([("u", "i"), ("v", "i")], bipartite=True)
+    with pytest.raises(UnknownNodeError, match="across=True"):
+        nodesim.score(named, [("u", "i")], "katz")
+    with pytest.raises(UnknownNodeError, match="across=True"):
+        nodesim.related(named, ["u"], among=["i"])
+    with pytest.raises(ArgumentError, match="always 0 across"):
+        nodesim.score(g, [(1, 3)], "cn", across=True)
+    with pytest.raises(ArgumentError, match="for bipartite graphs"):
+        nodesim.score(KARATE, [(1, 3)], "katz", across=True)
+    edges, pairs = saved(g.edges().write_csv()), saved("source,target\n1,3\n", "pairs.csv")
+    for flag, hops in (("--across", 3), ("--within", 2)):
+        for command in (
+            ["score", edges, pairs],
+            ["related", edges, "1", "--among", "3"],
+            ["matrix", edges, "--node", "1", "--among", "3"],
+        ):
+            status, out, err = cli(*command, "--bipartite", "-m", "inverse_distance", flag)
+            assert (status, str(1 / hops) in out, "share labels" in err) == (0, True, False)

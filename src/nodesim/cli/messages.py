@@ -6,6 +6,7 @@ import shlex
 from nodesim.runtime.text import printable
 
 SPECIAL = {
+    "across=False": "--within",
     "directed=False": "--undirected",
     "names=False": "--ids",
     "weight=True": "--weighted",
@@ -13,7 +14,7 @@ SPECIAL = {
 NAMES = "directed|bipartite|header|names|weight|format|decimal|comments|duplicates|sheet|encoding"
 NAMES += "|skip_rows|sample|unknown|probability|sparse|nodes|among|test|negatives|source|target|sep"
 NAMES += "|missing|seed|classes|holdout|repeats|connected|measures|by|time|time_format|where"
-NAMES += "|node_table|node_key"
+NAMES += "|node_table|node_key|across"
 QUOTED = r"(?<!\w)'(?:[^'\\]|\\.)*'"
 ARGUMENT = rf'(?<![^ (])({NAMES})=("[^"]*"|\w*)'
 

@@ -31,21 +31,23 @@ def related(
     unknown: o.Unknown = "error",
     direction: o.Direction = None,
     side: o.Side = None,
+    across: o.Across = None,
     output: o.Output = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank the other nodes against a set of nodes."""
     from nodesim.families.registry import find_measure
-    from nodesim.scoring.binding import bind
+    from nodesim.scoring.binding import bind_all
 
     run.check(output, plot, label=label, color=color)
     graph, chosen = run.graph, find_measure(run.measure(measure))
     members = run.listed([*filter(None, [listed]), *(seeds or [])], None, seeds_where)
     asked: dict[str, Any] = {"k": k, "among": run.listed(among, None, among_where)}
     asked |= {"min_degree": min_degree, "unknown": unknown, "direction": direction, "side": side}
+    asked["across"] = across
     with run.cluster(scheduler) as where:
         table = nodesim.related(graph, members, chosen, show=show, **asked, **where)
-    run.emit(table, output, bind("matrix", graph, chosen, direction, side))
+    run.emit(table, output, *bind_all("matrix", graph, [chosen], direction, side, across=across))
     if plot:
         nodesim.plot.related(graph, members, chosen, label=label, color=color, path=plot, **asked)
 
@@ -57,10 +59,13 @@ def features(
     output: o.Output = None,
 ) -> None:
     """Describe each node, or the given pairs, by numbers for a model of your own."""
+    from nodesim.graph.frozen import opposite
+
     source = pairs and run.pairs(pairs)
     run.check(output)
     if source:
-        run.emit(nodesim.pair_features(run.graph, source, side=side, **run.running), output)
+        table = nodesim.pair_features(run.graph, source, side=side, **run.running)
+        run.emit(table, output, sides=(side or "source", opposite(side or "source")))
     elif side:
         raise ArgumentError("--side applies only to pairs")
     else:

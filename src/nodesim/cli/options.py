@@ -87,6 +87,9 @@ Among = Annotated[list[str] | None, _which("Only the targets in this list.", met
 Unknown = Annotated[str, _which("For listed nodes that the graph lacks.", metavar="error|skip")]
 Direction = Annotated[str | None, _which("For a directed graph.", metavar="out|in|path")]
 Side = Annotated[str | None, _which("For a bipartite graph.", metavar="source|target")]
+Across = Annotated[
+    bool | None, _which("Pair nodes of opposite sides, or of one.", "--across/--within")
+]
 Holdout = Annotated[float, option("The share of the edges to hide.")]
 Seed = Annotated[int, option("Of the random choices.")]
 Connected = Annotated[bool, option("Keep each component in one piece.", "--connected")]

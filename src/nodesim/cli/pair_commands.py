@@ -115,6 +115,7 @@ def score(
     pair_header: Annotated[bool | None, Option(help="Whether PAIRS has a header.")] = None,
     direction: o.Direction = None,
     side: o.Side = None,
+    across: o.Across = None,
     output: o.Output = None,
     scheduler: o.Scheduler = None,
 ) -> None:
@@ -130,6 +131,7 @@ def score(
         "show": show,
         "direction": direction,
         "side": side,
+        "across": across,
     }
     with run.cluster(scheduler) as where:
         rows = nodesim.stream.score(
@@ -151,6 +153,7 @@ def matrix(
     sparse: Annotated[bool, Option("--sparse", help="A row for each score that is not 0.")] = False,
     direction: o.Direction = None,
     side: o.Side = None,
+    across: o.Across = None,
     output: o.Output = None,
     plot: o.Plot = None,
     label: o.Label = None,
@@ -162,9 +165,9 @@ def matrix(
     graph, measure = run.graph, run.measure(measure)
     asked: dict[str, Any] = {"nodes": run.listed(nodes, node, nodes_where), "unknown": unknown}
     asked |= {"among": run.listed(among, None, among_where), "min_degree": min_degree}
-    asked |= {"direction": direction, "side": side}
+    asked |= {"direction": direction, "side": side, "across": across}
     if plot:
         nodesim.plot.heatmap(graph, measure, label=label, path=plot, **asked)
     if output or not plot:
-        table = matrix_table(graph, measure, sparse, **asked, **run.running)
-        run.emit(table, output)
+        table, sides = matrix_table(graph, measure, sparse, **asked, **run.running)
+        run.emit(table, output, sides=sides)

@@ -46,7 +46,7 @@ class Session:
         if sys.stderr.isatty() and not self.quiet:  # where someone is waiting
             logger = logging.getLogger("nodesim")
             logger.setLevel(logging.INFO)
-            logger.filters = [lambda record: self.say(record.getMessage(), always=True) or False]  # type: ignore[func-returns-value]
+            logger.filters = [lambda record: self.say(record.getMessage(), always=True) or False]
         show = warnings.showwarning
         warnings.simplefilter("default", NodesimWarning)
         warnings.showwarning = lambda message, kind, *rest: (
@@ -109,9 +109,9 @@ class Session:
         self, lists: list[str] | None, labels: list[str] | None = None, where: str | None = None
     ) -> Any:
         """Labels, from files or from names joined by commas; or a condition on the node table."""
-        from nodesim.io.conditions import Condition
         from nodesim.io.files import File
         from nodesim.io.node_lists import nodes_in
+        from nodesim.io.table.conditions import Condition
 
         if not lists and not labels:
             return where and Condition(where)
@@ -191,15 +191,16 @@ class Session:
         rows: "Stream | pl.DataFrame | list[pl.DataFrame]",
         output: str | None,
         scorer: Any = None,
+        sides: Any = None,
     ) -> None:
-        """`scorer` says whose nodes the rows name, if they are no stream."""
+        """`scorer` or `sides` says whose nodes the rows name, if they are no stream."""
         from nodesim.cli.terminal import print_table
         from nodesim.io.writers import write_table
         from nodesim.runtime.text import counted
 
         batches: Iterable[Any] = [rows] if hasattr(rows, "schema") else rows
         if output is not None and is_network(output):
-            self.export(rows, output, getattr(rows, "scorer", scorer))
+            self.export(rows, output, getattr(rows, "scorer", scorer), sides)
         elif output not in (None, "-"):
             self.protect(output)
             count = rows.write(output) if hasattr(rows, "write") else write_table(batches, output)
@@ -211,7 +212,7 @@ class Session:
             print_table(itertools.chain([first], batches), whole=output == "-")
         self.flush()
 
-    def export(self, rows: Any, output: str, scorer: Any = None) -> None:
+    def export(self, rows: Any, output: str, scorer: Any = None, sides: Any = None) -> None:
         from nodesim.queries.nodes import node_column
 
         self.protect(output)
@@ -223,7 +224,7 @@ class Session:
         about |= {"measure": scorer.measure.title} if scorer else {}
         about |= {"label": node_column(self.graph, self._label).name} if self._label else {}
         about["version"] = nodesim.__version__
-        sides = scorer and (scorer.side, scorer.target_side)
+        sides = sides or (scorer and (scorer.side, scorer.target_side))
         nodesim.export(
             self.graph,
             output,

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import nodesim
 from nodesim.cli import options as o
 from nodesim.cli.graph_commands import write_graph
-from nodesim.cli.session import Session
+from nodesim.cli.session import Session, is_network
 from nodesim.errors import ArgumentError, whole_number
 
 
@@ -45,6 +45,10 @@ def evaluate(
 
     positives, others = (None if path is None else run.pairs(path) for path in (test, negatives))
     run.check(output, plot)
+    if output is not None and is_network(output):
+        raise ArgumentError(
+            f"an evaluation is a table, and {output} is for a network; use .csv or .md"
+        )
     texts = ",".join(k or ["10"]).split(",")
     ks = [whole_number("k", int(text) if text.strip().isdecimal() else text) for text in texts]
     one_of("metric", rank_by, metric_names(ks, lists=negatives is None))
@@ -91,4 +95,4 @@ def split(
         run.graph, holdout, seed=seed, connected=connected, by=by, **run.running
     )
     write_graph(run, kept, train)
-    run.emit(hidden, test)
+    run.emit(hidden, test, sides=("source", "target"))

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nodesim.errors import ArgumentError, InputError, quoted
+from nodesim.errors import ArgumentError, InputError, located, quoted, tell
 from nodesim.evaluation.ranks import Ends
 from nodesim.graph.frozen import Graph
 from nodesim.io.edges import Options
@@ -24,7 +24,7 @@ from nodesim.scoring.scorer import Scorer
 
 
 def given_split(scorer: Scorer, test: Any, negatives: Any) -> tuple[Graph, Ends, Ends | None]:
-    """The training graph with any nodes that only the lists have, and the lists in its numbers."""
+    """The training graph with any nodes that only the lists have, and the lists in its ids."""
     train, sides = scorer.graph, ("source", "target") if scorer.graph.bipartite else (None, None)
     lists, own_rows = [], _per_positive(negatives)
     negatives = (
@@ -102,4 +102,5 @@ def _doubt_new_nodes(train: Graph, source: PairSource, new: list[pl.Series], bot
                 "may be a header; start the file with the names source and target",
                 file=file,
             )
-    source.tell(f"took {counted(len(uses), 'node')} that the graph lacks as isolated")
+    note = f"took {counted(len(uses), 'node')} that the graph lacks as isolated"
+    tell(located(f"{note}, such as {quoted(next(iter(uses)))}", file, None))

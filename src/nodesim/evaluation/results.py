@@ -78,10 +78,21 @@ class Evaluations:
         return replace(self, by_graph={g: it.ranked_by(metric) for g, it in self.by_graph.items()})
 
     def for_a_paper(self, unnamed: str) -> list[pl.DataFrame]:
-        """For each metric a table of measures by graphs, with mean ± std."""
+        """For each metric a table of measures by graphs, with mean ± std over several splits."""
         cells: dict[str, dict[str, dict[str, str]]] = {}
         for graph, result in self.by_graph.items():
             for measure, metric, mean, std, *_ in result.table().rows():
                 row = cells.setdefault(metric, {}).setdefault(measure, {metric: measure})
-                row[graph or unnamed] = f"{mean:.3f} ± {std:.3f}"
-        return [pl.DataFrame(list(rows.values())) for rows in cells.values()]
+                several = len(result.values[measure][metric]) > 1
+                row[graph or unnamed] = f"{mean:.3f}" + f" ± {std:.3f}" * several
+        samples = {
+            graph or unnamed: str(result.sampled_sources)
+            for graph, result in self.by_graph.items()
+            if result.sampled_sources is not None
+        }
+        return [
+            pl.DataFrame(
+                [*rows.values(), *[{metric: "sampled_sources", **samples}] * bool(samples)]
+            )
+            for metric, rows in cells.items()
+        ]

@@ -1,4 +1,4 @@
-"""From distinct edges to a Graph: the one place that node_ids nodes and sorts neighbour lists."""
+"""From distinct edges to a Graph: the one place that numbers nodes and sorts neighbour lists."""
 
 from dataclasses import replace
 

@@ -30,8 +30,8 @@ def export(
         g: A `Graph`, or anything that `load` takes. Its node table goes along.
         links: A result. Pairs become edges with their columns, and with `predicted` true unless
             they are edges already. A table of nodes becomes attributes.
-        sides: In a bipartite graph, those of the columns `source` and `target`. By default the
-            pairs go from a source to a target, if their labels allow it.
+        sides: In a bipartite graph, those of the columns `source` and `target`. Needed if the
+            labels of a column could all be on either side.
         about: For a page, what it should say of how the results were made.
 
     Examples:

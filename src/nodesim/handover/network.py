@@ -11,7 +11,7 @@ from nodesim.graph.frozen import Graph
 from nodesim.io.objects import as_series
 from nodesim.io.writers import lists_as_words
 from nodesim.kernels.arrays import Ints
-from nodesim.queries.nodes import ends_in, ids_in
+from nodesim.queries.nodes import checked_sides, ends_in, free_name, ids_in
 
 
 class Network(NamedTuple):
@@ -19,6 +19,12 @@ class Network(NamedTuple):
     nodes: pl.DataFrame  # in the order of `nodes`
     edges: pl.DataFrame  # `source` and `target` are positions; the results' rows come first
     listed: Ints  # the positions of the nodes in the results, best first
+
+
+def with_column(nodes: pl.DataFrame, column: pl.Series) -> pl.DataFrame:
+    """A user's column of the same name gets an underscore, as with show=."""
+    aside = {column.name: free_name(column.name, nodes.columns)}
+    return nodes.rename(aside, strict=False).with_columns(column)
 
 
 def network_of(graph: Graph, results: Any, sides: Sequence[str | None] | None) -> Network:
@@ -32,14 +38,18 @@ def network_of(graph: Graph, results: Any, sides: Sequence[str | None] | None) -
         results.collect() if hasattr(results, "collect") else pl.DataFrame(results)
     )
     if "node" in table.columns:
-        own = graph.positions[ids_in(graph, table, sides[1] if sides else None)]
+        own = graph.positions[ids_in(graph, table, checked_sides(sides)[1])]
         rows = (
             pl.Series(np.full(graph.n_nodes, -1))
             .scatter(own, np.arange(len(own)))
             .replace(-1, None)
         )
-        added = [it.gather(rows) for it in table if it.name not in ("node", "side")]
-        return Network(graph, nodes.with_columns(added), known, own.astype(np.int64))
+        nodes = lists_as_words(nodes)
+        for column in table.drop("node", *["side"] * graph.bipartite, strict=False):
+            # What show= added is there already, and for all nodes.
+            if column.name not in nodes.columns or not nodes[column.name][own].equals(column):
+                nodes = with_column(nodes, column.gather(rows))
+        return Network(graph, nodes, known, own.astype(np.int64))
     if not {"source", "target"} <= {*table.columns}:
         raise ArgumentError("links must be a table with source and target, or with node")
     u, v = (graph.positions[ids] for ids in ends_in(graph, table, sides))

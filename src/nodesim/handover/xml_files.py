@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from nodesim.errors import OutputError, quoted
-from nodesim.handover.network import Network
+from nodesim.handover.network import Network, with_column
 from nodesim.io.formats.markup import OURS
 from nodesim.io.writers import lists_as_words
 
@@ -72,9 +72,10 @@ def _parts(network: Network) -> tuple[pl.Series, pl.DataFrame, pl.Series, pl.Dat
     if network.graph.bipartite:
         if ids.n_unique() < len(ids):  # then the labels stay as an attribute
             ids = nodes["side"] + ":" + ids
-        nodes = nodes.with_columns(bipartite=(pl.col("side") == "target").cast(pl.Int64)).drop(
-            "side"
-        )
+        flags = (nodes["side"] == "target").cast(pl.Int64).alias("bipartite")
+        if not flags.equals(nodes.get_column("bipartite", default=flags[:0])):
+            nodes = with_column(nodes, flags)
+        nodes = nodes.drop("side")
     if ids.equals(nodes["node"].cast(pl.String)):
         nodes = nodes.drop("node")
     ids = _escaped(ids)

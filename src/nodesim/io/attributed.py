@@ -13,10 +13,10 @@ import numpy as np
 import polars as pl
 
 from nodesim.errors import InputError, quoted
-from nodesim.io.conditions import dropped_note
 from nodesim.io.edges import Edges, Options, choose_labels, unused_weights
 from nodesim.io.table.cells import labels_in, weights_in
 from nodesim.io.table.columns import TRUTH
+from nodesim.io.table.conditions import dropped_note
 from nodesim.io.table.dates import times_in
 from nodesim.io.table.names import find_column, usual_weight
 from nodesim.kernels.arrays import Flags, Ids, inverse

@@ -9,7 +9,6 @@ import polars as pl
 from nodesim.errors import ArgumentError, InputError, one_of, quoted, whole_number
 from nodesim.graph.frozen import SIDES, Graph
 from nodesim.graph.labels import as_labels, of_one_type
-from nodesim.io.conditions import Condition
 from nodesim.io.edges import Column, Edges, Options, checked_separator
 from nodesim.io.files import File, is_file_like
 from nodesim.io.formats import checked_format, format_of, read_file
@@ -17,6 +16,7 @@ from nodesim.io.node_lists import NodeList, node_list, nodes_in
 from nodesim.io.node_tables import node_tables, own_tables, with_attributes
 from nodesim.io.objects import read_object
 from nodesim.io.simplify import DUPLICATES, simplify
+from nodesim.io.table.conditions import Condition
 from nodesim.runtime import bulk
 from nodesim.runtime.forking import forked, in_new_process
 

@@ -21,7 +21,6 @@ from nodesim.io.attributed import (
     on_sides,
     weight_attribute,
 )
-from nodesim.io.conditions import NONE_LEFT, dropped_note
 from nodesim.io.edges import COLUMN_OPTIONS, ROW_OPTIONS, Edges, Options, unused_weights
 from nodesim.io.matrices import (
     from_dense,
@@ -32,6 +31,7 @@ from nodesim.io.matrices import (
 )
 from nodesim.io.table.cells import weights_in
 from nodesim.io.table.columns import pick_columns
+from nodesim.io.table.conditions import NONE_LEFT, dropped_note
 from nodesim.io.table.dates import times_in
 from nodesim.io.table.ends import SAMPLE_ROWS, Sample, choose_ends
 from nodesim.io.table.layout import SAMPLE_LINES

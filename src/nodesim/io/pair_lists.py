@@ -42,6 +42,7 @@ class PairSource:
         self.options = options or Options(known=partial(cells_known, None))
         self.tell = tell or (lambda note: None)  # hears the guesses about a file
         self.headless = False  # whether a file's first row was taken for a pair
+        self._text_labels = False  # whether the graph's are
         self._told: set[str] = set()
         self.file = None
         if is_file_like(pairs):
@@ -57,6 +58,7 @@ class PairSource:
         about: dict[str, Any] = {"one_class": one_class, "known": partial(cells_known, known)}
         source = pairs if isinstance(pairs, cls) else cls(pairs, Options(**about))
         if source.file:
+            source._text_labels = known.dtype == pl.String
             source.options = replace(source.options, in_labels=marks_in(known), **about)
         return source
 
@@ -80,7 +82,9 @@ class PairSource:
         """2.0 is the node 2, unless the graph has a node that is so written."""
         whole, known = whole_numbers(column), self.options.known
         if whole is column or (
-            known and known({*column.filter(~column.str.contains(r"^\d+$"))[:9]})
+            self._text_labels
+            and known
+            and known({*column.filter(~column.str.contains(r"^\d+$"))[:9]})
         ):
             return as_labels(column)
         return whole

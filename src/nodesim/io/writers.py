@@ -4,7 +4,7 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -86,8 +86,26 @@ def _header(names: list[str], sep: str) -> bytes:
     return cells.write_csv(include_header=False, separator=sep).encode()
 
 
+def _spelled_out(batch: pl.DataFrame) -> pl.DataFrame:
+    """Columns that Polars cannot write as text, as Python prints them."""
+
+    def is_odd(dtype: Any) -> bool:
+        odd = (pl.Duration, pl.Struct, pl.Array, pl.Binary, pl.Object)
+        return is_odd(dtype.inner) if dtype == pl.List else dtype in odd
+
+    texts = [
+        pl.Series(
+            column.name, [it if it is None else str(it) for it in column.to_list()], pl.String
+        )
+        for column in batch
+        if is_odd(column.dtype)
+    ]
+    return batch.with_columns(texts) if texts else batch
+
+
 def lists_as_text(batch: pl.DataFrame) -> pl.DataFrame:
     """List columns as JSON arrays, for formats that have only flat cells."""
+    batch = _spelled_out(batch)
     lists = [name for name, dtype in batch.schema.items() if dtype == pl.List]
     wrapped = (pl.struct(x=name).struct.json_encode().alias(name) for name in lists)
     return (
@@ -106,6 +124,7 @@ def lists_as_words(batch: pl.DataFrame) -> pl.DataFrame:
             item = item.cast(pl.List(pl.String)).list.join(" – ")
         return column.list.eval(item.cast(pl.String)).list.join(", ")
 
+    batch = _spelled_out(batch)
     plain = {it.name: it.cast(pl.String) for it in batch if it.dtype in (pl.Categorical, pl.Enum)}
     return batch.with_columns(*(words(it) for it in batch if it.dtype == pl.List), **plain)
 

@@ -31,6 +31,7 @@ def heatmap(
     label: str | None = None,
     direction: str | None = None,
     side: str | None = None,
+    across: bool | None = None,
     path: PathLike | None = None,
 ) -> Figure:
     """The matrix of `nodes`, ordered so that nodes with like rows stand together.
@@ -39,7 +40,7 @@ def heatmap(
     spread from the most edges to the fewest.
     """
     graph = as_graph(g)
-    scorer = bind("matrix", graph, find_measure(measure), direction, side)
+    scorer = bind("matrix", graph, find_measure(measure), direction, side, across=across)
     sources = ids_of(graph, nodes, scorer.side, False, unknown, min_degree)
     square = among is None and not scorer.crosses
     targets = (
@@ -50,9 +51,11 @@ def heatmap(
     by_entropy = scorer.measure.compares_graphs  # roles differ most from one degree to another
     shown = [_some(ids, by_entropy) for ids in (sources, targets)]
     rows, columns = (graph.labels_of(ids, "node") for ids in shown)
-    scores = matrix(graph, measure, nodes=rows, among=columns, direction=direction, side=side)
+    scores = matrix(
+        graph, measure, nodes=rows, among=columns, direction=direction, side=side, across=across
+    )
     down = _ordered(scores)
-    across = down if square else _ordered(scores.T)
+    along = down if square else _ordered(scores.T)
 
     if label is not None:
         rows, columns = (node_column(graph, label).gather(graph.positions[ids]) for ids in shown)
@@ -61,7 +64,7 @@ def heatmap(
     # A node's score with itself can dwarf the rest, so it does not set the scale.
     others = scores if not square or len(rows) < 2 else scores[~np.eye(len(rows), dtype=bool)]
     image = axes.imshow(
-        scores[down][:, across], RAMP, vmax=others.max(), aspect="auto", interpolation="nearest"
+        scores[down][:, along], RAMP, vmax=others.max(), aspect="auto", interpolation="nearest"
     )
     beyond = "max" if scores.max() > others.max() else "neither"
     about = short(scorer.measure.title) + " (a node with itself is off the scale)" * (
@@ -71,7 +74,7 @@ def heatmap(
     image.cmap = image.cmap.with_extremes(over=GREY)
     for ticks, labels, turn in (
         (axes.set_yticks, rows[down], 0),
-        (axes.set_xticks, columns[across], 90),
+        (axes.set_xticks, columns[along], 90),
     ):
         named = list(map(short, labels)) if len(labels) <= MOST_NAMED else []
         ticks(range(len(named)), named, fontsize=7, rotation=turn, **PLAIN)

@@ -65,7 +65,14 @@ def related(
 ) -> Figure:
     """A set of nodes, those most related, and what joins them. `options` are those of `related`."""
     graph, chosen = as_graph(g), find_measure(measure)
-    (scorer,) = bind_all("matrix", graph, [chosen], options.get("direction"), options.get("side"))
+    (scorer,) = bind_all(
+        "matrix",
+        graph,
+        [chosen],
+        options.get("direction"),
+        options.get("side"),
+        across=options.get("across"),
+    )
     members = ids_of(graph, seeds, scorer.side, unknown=options.get("unknown", "error"))
     best = related_nodes(graph, graph.labels_of(members, "node"), chosen, **options)
     listed, title = (

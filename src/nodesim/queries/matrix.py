@@ -13,13 +13,13 @@ from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
 from nodesim.kernels.arrays import Ids, offsets_of
 from nodesim.kernels.rows import scatter_rows
-from nodesim.queries.nodes import ids_of
+from nodesim.queries.nodes import free_name, ids_of
 from nodesim.ranking.search import Finder, Search
 from nodesim.runtime import memory
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.binding import bind, bind_all
+from nodesim.scoring.binding import bind, bind_all, finding_targets
 
 INSTEAD = "use similar(g, k=10) for each node's best, or limit it with nodes= and among="
 
@@ -36,12 +36,13 @@ def matrix(
     min_degree: int | None = None,
     direction: str | None = None,
     side: str | None = None,
+    across: bool | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Any:
     """The scores of `nodes` (rows) against `among` (columns), by default all in `g.nodes` order.
 
-    The other arguments are those of `similar`.
+    `across` is as for `score`, and the other arguments are those of `similar`.
 
     Returns:
         A NumPy array or, with `sparse`, a SciPy CSR array.
@@ -51,9 +52,10 @@ def matrix(
         [[1.0, 0.0, 1.0], [0.0, 2.0, 0.0], [1.0, 0.0, 1.0]]
     """
     chosen, runner = find_measure(measure), Runner.of(threads, progress)
-    scorer = bind("matrix", as_graph(g), chosen, direction, side, runner=runner)
+    scorer = bind("matrix", as_graph(g), chosen, direction, side, runner=runner, across=across)
     sources = ids_of(scorer.graph, nodes, scorer.side, True, unknown, min_degree)
-    targets = ids_of(scorer.graph, among, scorer.target_side, True, unknown, min_degree)
+    with finding_targets(scorer):
+        targets = ids_of(scorer.graph, among, scorer.target_side, True, unknown, min_degree)
     among = targets if min_degree else among
     shape = len(sources), len(targets)
     what = f"a {shape[0]:,} × {shape[1]:,} matrix"
@@ -71,12 +73,22 @@ def matrix(
     return result[:, columns[targets]] if repeated else result
 
 
-def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl.DataFrame:
-    """`matrix` with its labels: a column for each node, or rows of `source, target, score`."""
+def matrix_table(
+    graph: Graph, measure: str, sparse: bool, **options: Any
+) -> tuple[pl.DataFrame, tuple[str | None, str | None]]:
+    """`matrix` with its labels, and their sides as `export` takes them.
+
+    There is a column for each node, or rows of `source, target, score`.
+    """
     scores = matrix(graph, measure, sparse=sparse, **options)
     limits = True, options["unknown"], options["min_degree"]
     (scorer,) = bind_all(
-        "matrix", graph, [find_measure(measure)], options["direction"], options["side"]
+        "matrix",
+        graph,
+        [find_measure(measure)],
+        options["direction"],
+        options["side"],
+        across=options["across"],
     )
     sources = ids_of(graph, options["nodes"], scorer.side, *limits)
     targets = ids_of(graph, options["among"], scorer.target_side, *limits)
@@ -84,13 +96,17 @@ def matrix_table(graph: Graph, measure: str, sparse: bool, **options: Any) -> pl
         scores.sort_indices()
         starts = graph.labels_of(np.repeat(sources, np.diff(scores.indptr)), "source")
         ends = graph.labels_of(targets[scores.indices], "target")
-        return pl.DataFrame([starts, ends, pl.Series("score", scores.data)])
+        return pl.DataFrame([starts, ends, pl.Series("score", scores.data)]), (
+            scorer.side,
+            scorer.target_side,
+        )
     memory.require(scores.nbytes, "writing the matrix", INSTEAD)
     columns = dict(zip(graph.labels_of(targets, "").cast(pl.String), scores.T, strict=True))
-    corner = "node"
-    while corner in columns:
-        corner += "_"
-    return pl.DataFrame({corner: graph.labels_of(sources, corner), **columns})
+    corner = free_name("node", columns)
+    return pl.DataFrame({corner: graph.labels_of(sources, corner), **columns}), (
+        scorer.side,
+        scorer.side,
+    )
 
 
 def _dense(search: Search, sources: Ids, columns: Ids, runner: Runner) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 """From the nodes that a query names to their ids, and from ids to what is shown of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ import polars as pl
 from nodesim.errors import ArgumentError, InputError, one_of, quoted, tell, whole_number
 from nodesim.graph.frozen import SIDES, Graph
 from nodesim.graph.labels import as_labels
-from nodesim.io.conditions import Condition
 from nodesim.io.node_lists import read_nodes
+from nodesim.io.table.conditions import Condition
 from nodesim.io.table.names import find_column
 from nodesim.kernels.arrays import NO_NODE, Ids
 from nodesim.runtime.text import counted
@@ -91,16 +91,25 @@ def node_frame(graph: Graph, ids: Ids, columns: list[pl.Series], show: Any) -> p
     """`node`, the given columns, and then those of `show` that are not yet there."""
     table = {it.name: it for it in [graph.labels_of(ids, "node"), *columns]}
     for column in (node_column(graph, name) for name in shown_names(show)):
-        taken = column.name in table and column.name not in ("node", "side", "degree")
-        table.setdefault(column.name + "_" * taken, column.gather(graph.positions[ids]))
+        name, values = column.name, column.gather(graph.positions[ids])
+        if not (
+            name in table and name in ("node", "side", "degree") and table[name].equals(values)
+        ):
+            table[free_name(name, table)] = values
     return pl.DataFrame(table)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def ids_in(graph: Graph, table: pl.DataFrame, side: str | None = None) -> Ids:
     """The ids of a result's column `node`."""
     labels = as_labels(table["node"])
     if not graph.bipartite or "side" not in table.columns:
-        return graph.require(labels, (side or "source") if graph.bipartite else None)
+        return _on_sides(graph, [labels], [side])[0]
     ids = np.empty(len(table), np.uint32)
     for own in SIDES:
         ids[(table["side"] == own).to_numpy()] = graph.require(
@@ -110,16 +119,30 @@ def ids_in(graph: Graph, table: pl.DataFrame, side: str | None = None) -> Ids:
 
 
 def ends_in(graph: Graph, table: pl.DataFrame, sides: Sequence[str | None] | None) -> list[Ids]:
-    """The ids of a result's pairs. Without `sides`, the first that fit, starting with across."""
-    ends = [as_labels(table[end]) for end in SIDES]
-    if not graph.bipartite:
-        return [graph.require(end) for end in ends]
+    """The ids of a result's pairs."""
+    return _on_sides(graph, [as_labels(table[end]) for end in SIDES], checked_sides(sides))
 
-    def fit(sides: Sequence[str]) -> bool:
-        return all(NO_NODE not in graph.find(*it) for it in zip(ends, sides, strict=True))
 
-    sides = sides or next(filter(fit, [SIDES, SIDES[::-1], SIDES[:1] * 2, SIDES[1:] * 2]), SIDES)
-    return [
-        graph.require(end, side and one_of("side", side, SIDES))
-        for end, side in zip(ends, sides, strict=True)
-    ]
+def checked_sides(sides: Any) -> Sequence[str | None]:
+    if sides is not None and not (isinstance(sides, tuple | list) and len(sides) == 2):
+        raise ArgumentError(f'sides must be a pair, such as ("source", "target"), not {sides!r}')
+    return [side and one_of("side", side, SIDES) for side in sides or (None, None)]
+
+
+def _on_sides(graph: Graph, columns: list[pl.Series], sides: Sequence[str | None]) -> list[Ids]:
+    """A column whose side is not given is on the only one that has all its labels."""
+
+    def ids(labels: pl.Series, side: str | None) -> Ids:
+        if not graph.bipartite or side:
+            return graph.require(labels, side if graph.bipartite else None)
+        missed = [np.count_nonzero(graph.find(labels, it) == NO_NODE) for it in SIDES]
+        if len(labels) and not any(missed):
+            raise ArgumentError(
+                f"{quoted(labels[0])} and the rest of its column could be on either side; "
+                'say which, as in sides=("source", "target")'
+                + ", or add a column side"
+                * (len(columns) == 1)
+            )
+        return graph.require(labels, SIDES[np.argmin(missed)])
+
+    return [ids(*it) for it in zip(columns, sides, strict=True)]

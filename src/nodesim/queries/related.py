@@ -12,7 +12,7 @@ from nodesim.queries.nodes import ids_of, node_frame
 from nodesim.ranking.search import CopyRows, Search
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
-from nodesim.scoring.binding import bind
+from nodesim.scoring.binding import bind, finding_targets
 
 
 @within_threads
@@ -28,6 +28,7 @@ def related(
     unknown: str = "error",
     direction: str | None = None,
     side: str | None = None,
+    across: bool | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     client: Any = None,
@@ -41,10 +42,11 @@ def related(
         g: A `Graph`, or anything that `load` takes.
         seeds: Labels, or the path of a list.
         k: How many nodes to list.
+        across: In a bipartite graph, whether to list the side opposite the seeds, as for `score`.
         measure, among, min_degree, show, unknown: As for `similar`, as are the other arguments.
 
     Returns:
-        The table `node, score, rank`, best first.
+        The table `node, score, rank`, best first, with `side` after `node` if there are sides.
 
     Examples:
         >>> nodesim.related([(1, 2), (2, 3), (3, 4), (4, 5)], [1, 3], k=2)["node"].to_list()
@@ -55,13 +57,15 @@ def related(
         Runner.of(threads, progress, client),
         whole_number("k", k),
     )
-    scorer = bind("matrix", graph := as_graph(g), chosen, direction, side, runner=runner)
+    scorer = bind(
+        "matrix", graph := as_graph(g), chosen, direction, side, runner=runner, across=across
+    )
     sources = ids_of(graph, seeds, scorer.side, unknown=unknown)
     if seeds is None or not len(sources):
         raise ArgumentError("related needs at least one seed that is in the graph")
-    targets = np.setdiff1d(
-        ids_of(graph, among, scorer.target_side, False, unknown, min_degree), sources
-    )
+    with finding_targets(scorer):
+        targets = ids_of(graph, among, scorer.target_side, False, unknown, min_degree)
+    targets = np.setdiff1d(targets, sources)
     if (scores := scorer.set_scores(sources)) is None:
         search, scores = Search(scorer, len(sources), targets), np.zeros(graph.n_nodes)
         for pieces in runner.map(
@@ -73,4 +77,6 @@ def related(
     targets = targets[(scores[targets] != 0) | chosen.signed]
     best = targets[np.argsort(-scores[targets], kind="stable")[:k]]
     columns = [pl.Series("score", scores[best]), pl.Series("rank", np.arange(1, len(best) + 1))]
+    if graph.sides is not None:
+        columns.insert(0, graph.sides.gather(graph.positions[best]))
     return node_frame(graph, best, columns, show)

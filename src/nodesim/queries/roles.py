@@ -141,7 +141,7 @@ def roles(
     if classes is not None:
         if whole_number("classes", classes) > len(groups):
             raise ArgumentError(
-                f"classes is {classes}, more than the id of different profiles, {len(groups)}"
+                f"classes is {classes}, more than the number of different profiles, {len(groups)}"
             )
         kinds, exemplars = k_medoids(held, groups, repeats[groups], classes, seed)
         kinds, first_of = kinds[group_at[ids]], _first_places(group_at[ids])

@@ -19,7 +19,7 @@ from nodesim.queries.nodes import pair_describer, shown_names
 from nodesim.runtime.bulk import within_threads
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.binding import bind_all, prepared
+from nodesim.scoring.binding import bind_all, finding_targets, prepared
 from nodesim.scoring.pairs import joint_scorer, score_all
 from nodesim.scoring.scorer import Scorer
 
@@ -35,6 +35,7 @@ def score(
     show: Any = None,
     direction: str | None = None,
     side: str | None = None,
+    across: bool | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     client: Any = None,
@@ -51,6 +52,8 @@ def score(
         show: As for `similar`.
         direction: "out", "in" or "path". A directed graph needs one.
         side: In a bipartite graph, the side of each pair's first node.
+        across: Whether the second is on the other side. By default it is only for `pa` and the
+            measures that score nothing else, such as `l3`.
         threads, progress, client: Where the work runs, and whether it shows a bar.
 
     Returns:
@@ -64,7 +67,8 @@ def score(
     one_of("unknown", unknown, ("error", "null"))
     graph = as_graph(g)
     scorers = tuple(
-        prepared(it, runner) for it in bind_all("score", graph, chosen, direction, side)
+        prepared(it, runner)
+        for it in bind_all("score", graph, chosen, direction, side, across=across)
     )
     if drop_edge and (unable := [it.name for it in chosen if not it.drops_edge]):
         raise ArgumentError(
@@ -73,7 +77,7 @@ def score(
     if len({scorer.target_side for scorer in scorers}) > 1:
         raise ArgumentError(
             "in a bipartite graph some measures, such as l3 and pa, score pairs across the sides, "
-            "and the others pairs within one; ask for the two kinds separately"
+            "and the others pairs within one; ask for the two kinds separately, or say across=True"
         )
     source = PairSource.on(graph.labels, pairs)
     # Where pairs share their source's row, a block must be cut by source and not by its order.
@@ -166,7 +170,8 @@ class _Scoring(Task[Ends, pl.DataFrame]):
         scorer, pair = self.scorers[0], ends.part(slice(row, row + 1))
         try:
             scorer.graph.require(pair.sources, scorer.side)
-            scorer.graph.require(pair.targets, scorer.target_side)
+            with finding_targets(scorer):
+                scorer.graph.require(pair.targets, scorer.target_side)
         except UnknownNodeError as error:
             line = line_of(ends.lines, row)
             fix = 'unknown="null" gives such pairs a null row'

@@ -1,11 +1,14 @@
 """Binding measures to a graph: a query's defaults, and the refusal of what has no meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
-from nodesim.errors import ArgumentError, one_of
+from nodesim.errors import ArgumentError, UnknownNodeError, one_of, quoted, tell
 from nodesim.graph.frozen import SIDES, Graph, opposite
+from nodesim.graph.indexes import index
+from nodesim.kernels.arrays import NO_NODE
 from nodesim.runtime.runner import Runner
 from nodesim.scoring.measure import Measure
 from nodesim.scoring.patterns import PATTERNS
@@ -22,8 +25,9 @@ def bind(
     side: str | None = None,
     other: Graph | None = None,
     runner: Runner | None = None,
+    across: bool | None = None,
 ) -> Scorer:
-    return prepared(bind_all(query, graph, [measure], direction, side, other)[0], runner)
+    return prepared(bind_all(query, graph, [measure], direction, side, other, across)[0], runner)
 
 
 def prepared(scorer: Scorer, runner: Runner | None = None) -> Scorer:
@@ -39,13 +43,18 @@ def bind_all(
     direction: str | None,
     side: str | None,
     other: Graph | None = None,
+    across: bool | None = None,
 ) -> list[Scorer]:
     """Scorers that are checked, but not yet `prepared`."""
     direction = _direction(query, graph, measures, direction)
+    if across not in (None, True, False):
+        raise ArgumentError(f"across must be True or False, not {quoted(across)}")
+    if across is not None and not graph.bipartite:
+        raise ArgumentError("across is for bipartite graphs; load this one with bipartite=True")
     graph.indexes.start_query(tuple(measures))
     return [
         measure.scorer_class()(
-            graph, measure, direction, *_sides(query, graph, measure, side, other), other
+            graph, measure, direction, *_sides(query, graph, measure, side, other, across), other
         )
         for measure in measures
     ]
@@ -60,7 +69,12 @@ def checked_side(graph: Graph, side: str | None) -> str | None:
 
 
 def _sides(
-    query: Query, graph: Graph, measure: Measure, side: str | None, other: Graph | None
+    query: Query,
+    graph: Graph,
+    measure: Measure,
+    side: str | None,
+    other: Graph | None,
+    across: bool | None,
 ) -> tuple[str | None, str | None]:
     """The side of the sources, and that of the targets."""
     if other is not None:
@@ -73,7 +87,13 @@ def _sides(
         return side if graph.bipartite else None, side if other.bipartite else None
     if (side := checked_side(graph, side)) is None:
         return None, None
-    pairing = {"similar": "within", "predict": "across"}.get(query, measure.pairings[0])
+    across = {"similar": False, "predict": True}.get(query, across)
+    pairing = measure.pairings[0] if across is None else "across" if across else "within"
+    if across is None and measure.pairings == ("within", "across") and _shares_labels(graph):
+        tell(
+            f"the two sides share labels, and {measure.name} pairs each {side} with a {side}; "
+            f"say across=True for a {opposite(side)}, or across=False to confirm"
+        )
     if pairing in measure.pairings:
         return side, side if pairing == "within" else opposite(side)
     if pairing == "across":
@@ -85,6 +105,23 @@ def _sides(
         f"{measure.name} is always 0 within one side of a bipartite graph; use it with predict, "
         "or use jaccard here"
     )
+
+
+@index
+def _shares_labels(graph: Graph) -> bool:
+    return bool((graph.find(graph.labels[: graph.n_sources], "target") != NO_NODE).any())
+
+
+@contextmanager
+def finding_targets(scorer: Scorer) -> Iterator[None]:
+    """An unknown target may be on the side that the measure was not asked about."""
+    try:
+        yield
+    except UnknownNodeError as error:
+        if not scorer.graph.bipartite or len(scorer.measure.pairings) == 1:
+            raise
+        hint = f"across={not scorer.crosses} looks for it on the other side"
+        raise UnknownNodeError(f"{error}; {hint}") from None
 
 
 def _direction(

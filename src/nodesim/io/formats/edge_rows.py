@@ -11,10 +11,10 @@ import polars as pl
 
 from nodesim.errors import InputError, quoted
 from nodesim.graph.labels import of_one_type
-from nodesim.io.conditions import NONE_LEFT
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
 from nodesim.io.table.cells import DOTTED, labels_in, numbers_in, weights_in, whole_numbers
+from nodesim.io.table.conditions import NONE_LEFT
 from nodesim.io.table.dates import times_in
 from nodesim.io.table.delimited import Table, joined
 from nodesim.io.table.grids import matrix_kind, read_matrix

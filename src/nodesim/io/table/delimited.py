@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from nodesim.errors import InputError
 from nodesim.graph.labels import of_one_type
-from nodesim.io.conditions import dropped_note
 from nodesim.io.edges import Options
 from nodesim.io.table.cells import DATE, is_numeric, labels_in, line_of, numbers_in
 from nodesim.io.table.columns import Columns, pick_columns
+from nodesim.io.table.conditions import dropped_note
 from nodesim.io.table.dates import times_in, typed
 from nodesim.io.table.ends import SAMPLE_ROWS, Sample
 from nodesim.io.table.layout import Layout, find_layout
