@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nodesim.families.learned import neighbourhood, pair_kernel
 from nodesim.families.learned.recency import RECENCY, recency
-from nodesim.families.learned.shortlist import ALIKE, Picking, shortlist
+from nodesim.families.learned.shortlist import GRADES, Picking, shortlist
 from nodesim.families.learned.views import views_of
 from nodesim.families.overlap.measures import OVERLAP_MEASURES, OverlapScorer
 from nodesim.graph.frozen import Graph
@@ -89,8 +89,9 @@ class Describer:
                     np.zeros(count, np.bool_),
                     np.zeros(count),
                     np.empty(count + 1, np.uint32),
-                    np.empty(wanted + ALIKE, np.uint32),
-                    np.empty(wanted + ALIKE),
+                    np.empty(wanted, np.uint32),
+                    np.empty(wanted),
+                    np.empty(GRADES, np.int64),
                 )
             )
 

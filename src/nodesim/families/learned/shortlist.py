@@ -23,15 +23,16 @@ from nodesim.families.learned.neighbourhood import (
     expand,
     fill_ball,
 )
-from nodesim.kernels.arrays import Adjacency, Flags, FlagsOut, FloatsOut, Ids, IdsOut, IntsOut
+from nodesim.kernels.arrays import TINY, Adjacency, Flags, FlagsOut, FloatsOut, Ids, IdsOut, IntsOut
 from nodesim.kernels.intrinsics import keep_rolled
 from nodesim.kernels.jit import helper, kernel, rare_helper
-from nodesim.kernels.selection import heap_sort, sink
+from nodesim.kernels.selection import sink
 from nodesim.kernels.sorted_lists import neighbours
 
-# The third hop goes on from ALIKE nodes at most, and follows LEAST_BUDGET edges, plus BUDGET for
-# each node that two hops reach. A quarter of this found 2% fewer links on large, dense graphs.
-ALIKE, LEAST_BUDGET, BUDGET = 512, 4000, 8
+# The third hop follows LEAST_BUDGET edges, plus BUDGET for each node that two hops reach. Half of
+# this found up to 2% fewer links on large, dense graphs.
+LEAST_BUDGET, BUDGET = 4000, 4
+GRADES = 128  # of likeness; counting into them is much quicker than sorting
 
 
 class Picking(NamedTuple):
@@ -44,6 +45,7 @@ class Picking(NamedTuple):
     reached: IdsOut
     heap_nodes: IdsOut
     heap_scores: FloatsOut
+    edges_by_grade: IntsOut
 
 
 @kernel
@@ -57,7 +59,7 @@ def shortlist(
     out: IdsOut,
 ) -> None:
     """Up to `wanted` for each source, end to end."""
-    lists, records, used = view.lists, scratch.records, 0
+    records, used = scratch.records, 0
     nodes, scores = picking.heap_nodes, picking.heap_scores
     for i in range(len(sources)):
         u, start = sources[i], used
@@ -73,22 +75,9 @@ def shortlist(
                 sink(nodes[:held], scores[:held], 0, y, records[RECORD * y + WALK])
         used = _take(picking, held, out, used)
 
-        held = _open_heap(picking, min(ALIKE, count + 1))
-        for y in scratch.touched[:count]:
-            likeness = records[RECORD * y + ROOTS] * view.roots[y]
-            likeness *= math.sqrt(likeness)  # a few close nodes say more than many loose ones
-            if likeness > scores[0] and y != u:
-                sink(nodes[:held], scores[:held], 0, y, likeness)
-        heap_sort(nodes[:held], scores[:held])
-        budget, reached = LEAST_BUDGET + BUDGET * count, 0
-        for place in range(held):
-            if scores[place] > 0 and degree_of(lists, nodes[place]) <= budget:
-                budget -= degree_of(lists, nodes[place])
-                for v in neighbours(lists, nodes[place]):
-                    keep_rolled()
-                    picking.reached[reached] = v
-                    reached += picking.third[v] == 0
-                    picking.third[v] += scores[place]
+        # Where two hops find nothing, as across two sides, all rests on the third.
+        budget = (LEAST_BUDGET + BUDGET * count) * (4 if used == start else 1)
+        reached = _third_hop(view, scratch, picking, u, count, budget)
         held = _open_heap(picking, wanted - picking.for_popular - (used - start))
         for v in picking.reached[:reached]:
             score, picking.third[v] = picking.third[v] * math.sqrt(view.roots[v]), 0.0
@@ -111,6 +100,42 @@ def shortlist(
             picking.taken[v] = False
         _mark(picking, u, False)
         counts[i] = used - start
+
+
+@rare_helper
+def _third_hop(
+    view: View, scratch: Scratch, picking: Picking, u: int, count: int, budget: int
+) -> int:
+    """Go on from the nodes most like u, as far as the budget allows. Returns the nodes reached."""
+    lists, edges, touched = view.lists, picking.edges_by_grade, scratch.touched[:count]
+    best, reached = TINY, 0
+    for y in touched:
+        best = max(best, _likeness(view, scratch, y) * (y != u))
+    scale, most = (GRADES - 1) / best, budget // 2
+    for grade in range(GRADES):
+        edges[grade] = 0
+    for y in touched:
+        if y != u and degree_of(lists, y) <= most:
+            edges[int(_likeness(view, scratch, y) * scale)] += degree_of(lists, y)
+    for grade in range(GRADES - 1, -1, -1):  # from here on, the edges that each grade may follow
+        edges[grade] = min(edges[grade], budget)
+        budget -= edges[grade]
+    for y in touched:
+        likeness, degree = _likeness(view, scratch, y), degree_of(lists, y)
+        if y != u and degree <= min(most, edges[int(likeness * scale)]):
+            edges[int(likeness * scale)] -= degree
+            term = likeness * math.sqrt(likeness)  # a few close nodes say more than many loose ones
+            for v in neighbours(lists, y):
+                keep_rolled()
+                picking.reached[reached] = v
+                reached += picking.third[v] == 0
+                picking.third[v] += term
+    return reached
+
+
+@helper
+def _likeness(view: View, scratch: Scratch, y: int) -> float:
+    return scratch.records[RECORD * y + ROOTS] * view.roots[y]
 
 
 @helper
