@@ -54,11 +54,11 @@ class Rules(NamedTuple):
     ranked: bool  # whether each source's targets must come out best first
     with_self: bool
     links: Adjacency  # pairs to leave out; may be empty
-    mirrored: Flags  # of two such nodes only the higher number lists the pair; may be empty
+    mirrored: Flags  # a pair of two such nodes is listed once, by the higher id; may be empty
     all_mirrored: bool
     threshold: float  # no pair may be worse than this score ...
-    threshold_better: int  # ... with these two nodes
-    threshold_other: int
+    threshold_better: int  # ... between this lower id
+    threshold_other: int  # ... and this higher one
 
 
 class Rows(NamedTuple):

@@ -22,7 +22,9 @@ from nodesim.kernels.arrays import (
 
 WORD = 64  # hubs; the first 64 carry 57 to 98% of the paths in most of the benchmark's real graphs
 HUB_LENGTH = 128  # a shorter list is walked in the time that it takes to set up its scan
-LEAVES = 12  # sorting a list into runs takes about as long as this many walks through it
+# Another long list gets runs if this many sources have no other neighbour: sorting it takes about
+# as long as their walks through it.
+LEAVES = 12
 
 _NONE = np.empty(0, np.uint64)
 NO_HUBS = Hubs(0, _NONE, _NONE, NO_LINKS.offsets, NO_WEIGHTS, NO_WEIGHTS, NO_LINKS, _NONE, False)

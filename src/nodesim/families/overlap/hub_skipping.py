@@ -1,6 +1,7 @@
 """What hubs add to a score, without walking through their long lists.
 
-The hubs are the 64 nodes with most edges. They carry most two-hop paths, and decide few results.
+The hubs are up to 64 nodes with long lists (see `hub_index`). They carry most two-hop paths, and
+decide few results. A node's norm is its degree, or its like with weights (see `two_hops`).
 
 Method: each node has a 64-bit mask of the hubs next to it. For a target that the walk through the
 other neighbours has touched, the shared hubs are then one AND of two masks (`add_hubs`). Any other
@@ -105,8 +106,8 @@ def add_hubs(
 def scan_hub(walk: Walk, hubs: Hubs, source: Source, rules: Rules, rows: Rows, entry: int) -> None:
     """Push the targets that share the hub at `entry`, and otherwise only greater hubs.
 
-    One that also shares a lesser neighbour gets too low a score here. That does no harm: it was
-    seen earlier with its true score, and is now either excluded or below the threshold.
+    One that also shares a lesser neighbour gets too low a score here. That does no harm: it has
+    been pushed already, or its true score lost to the threshold, which never falls.
     """
     z, weight = walk.first.ids[entry], weight_at(walk.first, entry)
     factor, norm, runs = walk.factors[z], source.norm, hubs.runs
@@ -118,14 +119,15 @@ def scan_hub(walk: Walk, hubs: Hubs, source: Source, rules: Rules, rows: Rows, e
     cap = normalise(walk.normalisation, squares, norm, squares) * SLACK if walk.dot else math.inf
     if factor == 0 or cap < rows.threshold[0]:
         return
+    # The bits of the source's greater hubs, which are still to be scanned.
     ahead = source.mask & (hubs.bits[z] - ONE) if source.mask else source.mask
 
     # A target shares at most `most`, and at most its own norm. So the bound rises with the norm up
-    # to `most`, and falls beyond it. Go up from that peak, and then down.
+    # to `most`, and falls beyond it. Go up from the best run, and then down.
     low, high = hubs.first_runs[z], hubs.first_runs[z + 1]
     by_norm = walk.normalisation != SUM and not walk.dot
-    peak = lower_bound(hubs.run_norms, low, high, most) if by_norm else low
-    run, direction = peak, 1
+    best_run = lower_bound(hubs.run_norms, low, high, most) if by_norm else low
+    run, direction = best_run, 1
     while run >= low:
         bound = -1.0
         if run < high:
@@ -136,15 +138,15 @@ def scan_hub(walk: Walk, hubs: Hubs, source: Source, rules: Rules, rows: Rows, e
         if bound * SLACK < rows.threshold[0]:
             if direction < 0:
                 return
-            run, direction = peak - 1, -1
+            run, direction = best_run - 1, -1
             continue
         for member in range(np.uint64(runs.offsets[run]), np.uint64(runs.offsets[run + 1])):
             v = runs.ids[member]
             if v >= source.limit or not beats(rows, bound, v):
-                break
+                break  # ids rise within a run, so the rest lose too
             total = share(weight, weight_at(runs, member), walk.dot) * factor
             own = hubs.run_masks[member]
-            more = count_bits(own & ahead) * source.from_one
+            more = count_bits(own & ahead) * source.from_one  # the most that those hubs add
             score = normalise(walk.normalisation, total + more, norm, run_norm)
             if not hubs.counting and (more > 0) & (score * SLACK >= rows.threshold[0]):
                 total = add_hubs(walk, source, v, own, ahead, total)

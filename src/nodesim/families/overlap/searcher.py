@@ -23,6 +23,7 @@ from nodesim.scoring.scorer import Searcher, SearchKernel, by_turns
 NARROW_FROM = 50_000  # entries; a smaller graph takes milliseconds, and one kernel serves it
 FEW_PATHS = 50_000  # take under a millisecond without any shortcut
 SUBSET_COST = 200  # in paths, for each of a source's subsets
+SCORING_COST = 20  # in paths, to score a target from its own list
 SHORT_LISTS = 32  # up to this length, the longest list is a good enough guess for all
 
 
@@ -110,7 +111,7 @@ def _in_groups(graph: Graph, direction: str, side: str | None) -> Flags:
     large = matvec(second, (last.degrees() > subsets.SMALL).astype(np.float64), everyone)
     # The longest list is mostly left early. It is the others that take the time.
     longest = lengths[first.ids[first.offsets[small]]]
-    others = matvec(first, lengths - 20 * large, small) - longest
+    others = matvec(first, lengths - SCORING_COST * large, small) - longest
     chosen = small[others > SUBSET_COST * 2.0 ** degrees[small]]
     return flags_at(chosen, graph.n_nodes) if 2 * len(chosen) > len(sources) else NO_FLAGS
 

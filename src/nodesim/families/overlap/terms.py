@@ -25,7 +25,7 @@ def factors(graph: Graph, direction: str, term: Term) -> Floats:
 class Scaled(NamedTuple):
     """For a product of weights, each end's weights are divided by its greatest.
 
-    A cosine is the same for that. But leaves then tie exactly, and each norm is at least 1.
+    That does not change a cosine. But leaves then tie exactly, and each norm is at least 1.
     """
 
     lists: tuple[Adjacency, Adjacency, Adjacency]

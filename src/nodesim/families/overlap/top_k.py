@@ -10,7 +10,7 @@ Method: this is one row of a sparse matrix product, by Gustavson's method, with 
    as soon as none can reach the k-th best score.
 
 Invariants: the accumulator is all 0 between sources. A target is passed over only if an upper
-bound on its score is below the threshold.
+bound on its score is below the threshold, or ties it and loses by id.
 
 Cost: at most the source's two-hop paths; mostly only those that avoid the hubs.
 """
@@ -27,7 +27,7 @@ from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.selection import Rows, Rules, begin, end, has_room
 
 CACHED_ENTRIES = 100_000  # fit in the second-level cache, where looking ahead only costs
-# Hubs' paths that are worth walking for each other path, so as to sweep whole accumulator.
+# A source that sweeps anyway walks its hubs too, if they cost under this many times the rest.
 HUB_GAIN = 3  # 1 and 8 measured no faster
 
 
@@ -56,18 +56,19 @@ def _search(
         source = open_source(walk, hubs, u, limit, scratch.hub_weights, scratch.hub_factors)
         start, stop = walk.first.offsets[u], walk.first.offsets[u + ONE]
         if source.split < stop:
-            paths, swept = count_paths(walk, source.split, stop), 0
+            paths = count_paths(walk, source.split, stop)
+            to_note, sweep_below = paths, 0
             if sweep is not None and paths > limit * sweep.cost + FIRST_BLOCK:
                 if _cost(walk, sweep, start, source.split) < HUB_GAIN * paths:
                     source = without_hubs(source, start)
-                paths, swept = (
-                    FIRST_BLOCK,
-                    limit,
-                )  # a few paths are still followed, to set the threshold
+                # A few targets are still noted, to set the threshold before the sweep.
+                to_note, sweep_below = FIRST_BLOCK, limit
             noted = add_paths(
-                walk, sweep, accumulator, scratch.touched, source.split, stop, limit, paths
+                walk, sweep, accumulator, scratch.touched, source.split, stop, limit, to_note
             )
-            push_touched(walk, hubs, sweep, source, accumulator, scratch, rules, rows, noted, swept)
+            push_touched(
+                walk, hubs, sweep, source, accumulator, scratch, rules, rows, noted, sweep_below
+            )
         if hubs is not None:
             for entry in range(source.split - 1, start - 1, -1):
                 scan_hub(walk, hubs, source, rules, rows, entry)
