@@ -44,7 +44,8 @@ OWN_RANKS = np.unique(np.ceil(1.5 ** np.arange(1, 60)))  # bands 1, 2, 3, 4–5,
 OVERALL_RANKS = np.unique(np.ceil(5 * 1.15 ** np.arange(200))).astype(np.int64)
 SMOOTHING_ROUNDS = 20
 LEAST_POOL = 20  # pairs; the share among fewer is mostly chance
-UNSEEN_SHARE = 0.2  # of the edges, kept from each refitted model
+UNSEEN_SHARE = 0.05  # of the edges, kept from a refitted model; without more, its scores sink
+ENOUGH_UNSEEN, MOST_REFITS = 2000, 8
 
 Trial = tuple[Ints, Measure]  # edges to delete, and what scores them
 
@@ -85,7 +86,7 @@ def _scored_in_folds(scorer: Scorer, sources: Ids, targets: Ids, runner: Runner)
     ends = graph.positions[sources], graph.positions[targets]
     edge_of = edge_numbers(graph, edges, sources, targets)
     parts = [Pairs(NO_IDS, NO_IDS, NO_WEIGHTS)]
-    for fold, measure in _unseen(scorer, edges, _folds(np.unique(edge_of), FOLDS // 4), runner):
+    for fold, measure in _unseen(scorer, edges, np.unique(edge_of), FOLDS // 4, runner):
         deleted = flags_at(fold, graph.n_edges)
         thinned, rows = with_edges(graph, edges, ~deleted), deleted[edge_of]
         there = [thinned.ids()[end[rows]] for end in ends]
@@ -103,16 +104,17 @@ def _folds(edges: Ints, count: int) -> list[Ints]:
 
 
 def _unseen(
-    scorer: Scorer, edges: tuple[Ids, Ids, Floats | None], folds: list[Ints], runner: Runner
+    scorer: Scorer, edges: tuple[Ids, Ids, Floats | None], chosen: Ints, count: int, runner: Runner
 ) -> list[Trial]:
-    """Each fold with a measure that has not learned from it: a model finds its own edges again."""
+    """Folds, each with a measure that has not learned from it: a model knows its own edges."""
     graph, measure = scorer.graph, scorer.measure
-    if not folds or not measure.has_seen(graph, graph.ids()[edges[0]], graph.ids()[edges[1]]):
-        return [(fold, measure) for fold in folds]
+    if not len(chosen) or not measure.has_seen(graph, graph.ids()[edges[0]], graph.ids()[edges[1]]):
+        return [(fold, measure) for fold in _folds(chosen, count)]
+    folds = _folds(chosen, FOLDS)  # a model notices even a few more edges missing
     trials: list[Trial] = []
     step = max(1, int(UNSEEN_SHARE * graph.n_edges / len(folds[0])))
-    while len(trials) < len(folds) and len(trials) * len(folds[0]) < ENOUGH_EDGES:
-        group = folds[len(trials) : len(trials) + step]
+    for start in range(0, min(len(folds), -(-ENOUGH_UNSEEN // len(folds[0]))), step)[:MOST_REFITS]:
+        group = folds[start : start + step]
         rest = with_edges(graph, edges, ~flags_at(np.concatenate(group), graph.n_edges))
         refitted = measure.refitted(rest, runner)
         trials += [(fold, refitted) for fold in group]
@@ -212,7 +214,7 @@ def _trials(search: Search, sources: Ids, runner: Runner) -> tuple[int, Ints, Fl
     edges = graph.edge_positions()
     is_source = flags_at(graph.positions[sources], graph.n_nodes)
     touching = np.flatnonzero(is_source[edges[0]] | is_source[edges[1]])
-    folds = _unseen(search.scorer, edges, _folds(touching, FOLDS), runner)
+    folds = _unseen(search.scorer, edges, touching, FOLDS, runner)
     local = Runner(usable_cores(), runner.progress) if runner.client else runner
     results = list(local.map(DeleteAndSearch(search, edges, is_source), folds, "Calibrating"))
     if not results:
