@@ -58,7 +58,10 @@ def nodes_in(listed: NodeList, known: pl.Series | None, adding: bool = False) ->
     if isinstance(listed, File):
         with listed.blamed():
             labels = _from_file(listed, known, adding)
-        return labels if cells_known(known, {*labels.head(9)}) else whole_numbers(labels)
+        as_text = known is not None and as_labels(known).dtype == pl.String
+        return (
+            labels if as_text and cells_known(known, {*labels.head(9)}) else whole_numbers(labels)
+        )
     labels = listed if isinstance(listed, pl.Series) else _from_columns(listed, known)
     if labels.has_nulls():
         raise ArgumentError("a list of nodes has a missing value")
