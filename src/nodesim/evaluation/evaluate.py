@@ -1,14 +1,15 @@
 """`evaluate`: which measure finds a network's hidden edges best."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.evaluation.fixed_split import given_split
-from nodesim.evaluation.metrics import metric_names
+from nodesim.evaluation.metrics import Outcome, metric_names
 from nodesim.evaluation.ranks import Ends, among_all, among_given, asked_about, in_lists
 from nodesim.evaluation.results import Evaluation, Evaluations
 from nodesim.evaluation.split import cut
@@ -17,11 +18,17 @@ from nodesim.graph.frozen import Graph
 from nodesim.io.load import as_graph
 from nodesim.queries.tables import as_table
 from nodesim.ranking.histogram import refuse_quadratic
-from nodesim.runtime.bulk import within_threads
+from nodesim.runtime.bulk import at_most, within_threads
 from nodesim.runtime.runner import Runner
+from nodesim.runtime.tasks import Task
 from nodesim.scoring.binding import bind_all, checked_side, prepared
 from nodesim.scoring.measure import Measure
 from nodesim.scoring.scorer import Scorer
+
+# Up to this many nodes, whole splits run side by side, as fitting a model takes only one thread.
+# Even SimRank's matrices are then small enough to hold for each.
+SIDE_BY_SIDE = 8000
+Trial = tuple[str, dict[str, float], Outcome]  # a measure's title, and how it did on one split
 
 
 @within_threads
@@ -139,30 +146,19 @@ class _Protocol:
             refuse_quadratic(scorer, sample or n_sources, "estimate it with sample=1000")
         result = Evaluation({scorer.measure.title: {} for scorer in scorers}, {}, sample)
         splits = zip(self.seeds, self._splits(scorers[0]), strict=True)
-        steps = ((seed, *split, scorer) for seed, split in splits for scorer in scorers)
-        total = len(self.seeds) * len(scorers)
-        inner = runner if total == 1 else replace(runner, progress=False)
-        for seed, train, positives, listed, unfitted in (
-            runner.track(steps, total, "evaluate") if total > 1 else steps
+        small = scorers[0].graph.n_nodes <= SIDE_BY_SIDE and runner.client is None
+        at_once = min(runner.threads, len(self.seeds)) if small else 1
+        groups = [scorers] if at_once > 1 else [[scorer] for scorer in scorers]
+        steps = ((seed, *split, group) for seed, split in splits for group in groups)
+        total = len(self.seeds) * len(groups)
+        outer = Runner(at_once, runner.progress if total > 1 else False)
+        inner = replace(runner, threads=runner.threads // at_once)
+        trials = _Trials(self.ks, sample, inner if total == 1 else replace(inner, progress=False))
+        for title, values, outcome in chain.from_iterable(
+            outer.map(trials, steps, "evaluate", total)
         ):
-            title = unfitted.measure.title
-            train.indexes.start_query(title)
-            if unfitted.measure.has_seen(train, *positives):
-                raise ArgumentError(
-                    "this model learned from edges that are now hidden, so it would do too well; "
-                    f'pass "{unfitted.measure.name}", which is fitted to each training graph alone'
-                )
-            scorer = prepared(replace(unfitted, graph=train), inner)
-            if listed is None:
-                sources = np.random.default_rng([seed, 1]).permutation(scorer.sources())[:sample]
-                asked = asked_about(train, positives, sources)
-                outcome = among_all(scorer, asked, np.sort(sources), inner)
-                values = outcome.metrics(self.ks) + in_lists(scorer, asked, self.ks, inner)
-            else:
-                outcome = among_given(scorer, positives, listed, inner)
-                values = outcome.metrics(self.ks)
             result.curves.setdefault(title, outcome.curves())
-            for metric, value in zip(metric_names(self.ks, listed is None), values, strict=True):
+            for metric, value in values.items():
                 result.values[title].setdefault(metric, []).append(value)
         return result
 
@@ -179,3 +175,37 @@ class _Protocol:
             if not hidden.any():
                 raise ArgumentError("no newer edge joins two older nodes; raise holdout=")
             yield train, (ids[edges[0][hidden]], ids[edges[1][hidden]]), None
+
+
+@dataclass(frozen=True)
+class _Trials(Task[tuple, list[Trial]]):
+    """Tries some measures on one split."""
+
+    ks: list[int]
+    sample: int | None
+    runner: Runner
+
+    def worker(self) -> Callable[[tuple], list[Trial]]:
+        return lambda step: [self._trial(scorer, *step[:-1]) for scorer in step[-1]]
+
+    def _trial(
+        self, unfitted: Scorer, seed: int, train: Graph, positives: Ends, listed: Ends | None
+    ) -> Trial:
+        title, runner = unfitted.measure.title, self.runner
+        train.indexes.start_query(title)
+        if unfitted.measure.has_seen(train, *positives):
+            raise ArgumentError(
+                "this model learned from edges that are now hidden, so it would do too well; "
+                f'pass "{unfitted.measure.name}", which is fitted to each training graph alone'
+            )
+        with at_most(None if runner.client else runner.threads):
+            scorer = prepared(replace(unfitted, graph=train), runner)
+            if listed is None:
+                sources = np.random.default_rng([seed, 1]).permutation(scorer.sources())
+                asked = asked_about(train, positives, sources[: self.sample])
+                outcome = among_all(scorer, asked, np.sort(sources[: self.sample]), runner)
+                values = outcome.metrics(self.ks) + in_lists(scorer, asked, self.ks, runner)
+            else:
+                outcome = among_given(scorer, positives, listed, runner)
+                values = outcome.metrics(self.ks)
+        return title, dict(zip(metric_names(self.ks, listed is None), values, strict=True)), outcome

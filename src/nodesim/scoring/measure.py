@@ -17,7 +17,7 @@ Pairing = Literal["within", "across"]  # the sides of a bipartite graph
 
 
 # For measures that score every pair: ten splits then take a few seconds on two cores.
-ALL_PAIRS_UP_TO = 1e8
+ALL_PAIRS_UP_TO = 2.5e7
 
 
 def parameter(default: Any, check: Callable[[str, Any], Any]) -> Any:
@@ -47,7 +47,7 @@ class Measure:
     lists_candidates = False  # whether its lists come from a shortlist, and so may miss a pair
     compares_graphs = False  # whether it takes `other=`
     tolerance = 0.0  # by which its scores may be off; smaller ones need not be listed
-    faster = ""  # the way round work that would take hours; without one, such work is not refused
+    faster = ""  # advice for work that is refused as too long; if empty, none is refused for that
     # `evaluate` takes it unasked up to this many sources × (nodes + edges).
     evaluated_up_to = math.inf
     most_pairs = math.inf  # that an evaluation or a calibration may have to score

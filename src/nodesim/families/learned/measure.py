@@ -28,6 +28,8 @@ from nodesim.kernels.arrays import (
     Ids,
     Ints,
     IntsOut,
+    are_in,
+    distinct,
     flags_at,
     offsets_of,
     packed,
@@ -133,12 +135,12 @@ def features_unseen(
     rows[free] = describer.features(sources[free], targets[free])
     if linked.any():
         edges, asked = graph.edge_positions(), order[linked[order]]
-        distinct, edge_of = np.unique(
+        numbers, edge_of = np.unique(
             edge_numbers(graph, edges, sources[asked], targets[asked]), return_inverse=True
         )
-        fold_of = np.random.default_rng(0).permutation(len(distinct)) % (folds or len(distinct))
+        fold_of = np.random.default_rng(0).permutation(len(numbers)) % (folds or len(numbers))
         for fold in range(fold_of.max() + 1):
-            thinned = with_edges(graph, edges, ~flags_at(distinct[fold_of == fold], graph.n_edges))
+            thinned = with_edges(graph, edges, ~flags_at(numbers[fold_of == fold], graph.n_edges))
             part = asked[fold_of[edge_of] == fold]
             u, v = (thinned.ids()[graph.positions[end[part]]] for end in (sources, targets))
             rows[part] = Describer(thinned).features(u, v)
@@ -232,9 +234,9 @@ class _CandidateSearcher(Searcher):
         return PAIR_COST * CANDIDATES
 
 
-def inverse_of(distinct: Ids, nodes: Ids) -> Ints:
-    order = np.argsort(distinct)
-    return order[distinct.searchsorted(nodes, sorter=order)]
+def inverse_of(block: Ids, nodes: Ids) -> Ints:
+    order = np.argsort(block)
+    return order[block.searchsorted(nodes, sorter=order)]
 
 
 @dataclass(frozen=True)
@@ -254,14 +256,11 @@ class _Estimate(Task[tuple[Ids, Positives], Counts]):
         def count(chunk: tuple[Ids, Positives]) -> Counts:
             sources, positives = chunk
             lengths, candidates = shortlist(sources)
-            known = np.union1d(
-                packed(np.repeat(sources, lengths), candidates),
-                packed(positives.sources, positives.targets),
-            )
+            listed = packed(np.repeat(sources, lengths), candidates)
+            known = distinct(np.append(listed, packed(positives.sources, positives.targets)))
             drawn = shuffled.take(firsts[sources, None] + np.arange(draws), mode="wrap")
-            keys = np.append(
-                known, np.setdiff1d(packed(np.repeat(sources, draws), drawn.ravel()), known)
-            )
+            others = packed(np.repeat(sources, draws), drawn.ravel())
+            keys = np.append(known, others[~are_in(others, known)])
             weights = np.where(np.arange(len(keys)) < len(known), 1.0, weight)
             order = np.argsort(keys)
             u, v = (end[order] for end in unpacked(keys))

@@ -42,7 +42,7 @@ class Katz(Measure):
     citation = "Katz 1953"
     follows_arcs = True
     faster = "use katz:steps=3, or fewer sources with nodes= or sample="
-    evaluated_up_to = ALL_PAIRS_UP_TO
+    evaluated_up_to = 4 * ALL_PAIRS_UP_TO
 
     def scorer_class(self) -> type[Scorer]:
         return KatzScorer

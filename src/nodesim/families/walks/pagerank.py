@@ -46,7 +46,7 @@ class PageRank(Measure):
     follows_arcs = True
     tolerance = TOLERANCE
     faster = "use pagerank:epsilon=1e-4, or fewer sources with nodes= or sample="
-    evaluated_up_to = ALL_PAIRS_UP_TO
+    evaluated_up_to = 4 * ALL_PAIRS_UP_TO
 
     def scorer_class(self) -> type[Scorer]:
         return PageRankScorer

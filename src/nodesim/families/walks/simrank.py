@@ -42,7 +42,7 @@ class SimRank(Measure):
     dense = True
     pairings = ("within",)
     tolerance = TOLERANCE
-    evaluated_up_to = ALL_PAIRS_UP_TO / 4
+    evaluated_up_to = ALL_PAIRS_UP_TO
 
     def scorer_class(self) -> type[Scorer]:
         return SimRankScorer
