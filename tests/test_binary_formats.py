@@ -157,3 +157,10 @@ def test_absurd_shapes_are_refused_before_they_are_read(tmp_path, saved):
         nodesim.load(tmp_path / "g.xlsx")
     with pytest.raises(InputError, match="over 100,000 cells"):
         nodesim.load(saved(" ".join(map(str, range(10**6)))))
+
+
+def test_a_second_graph_in_a_dot_file_is_not_dropped(saved):
+    with pytest.raises(nodesim.InputError, match="several graphs"):
+        nodesim.load(saved("graph a { x -- y }\ngraph b { y -- z }\n", "two.dot"))
+    nested = "graph a { subgraph b { x -- y } graph [rankdir=LR] subgraph { y -- z } }"
+    assert nodesim.load(saved(nested, "one.dot")).n_edges == 2

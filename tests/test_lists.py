@@ -142,3 +142,9 @@ def test_the_column_of_a_node_list_is_the_one_with_the_graphs_labels(saved, cli,
     for nodes in (listed, staff, staff.to_pandas()):
         assert nodesim.load([(1, 4)], nodes=nodes).nodes.to_list() == [1, 4, 9]
     assert "nodes,3" in cli("info", saved("1 4\n"), "--add-nodes", listed)[1]
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(nodesim.NodesimWarning) as caught:
+        nodesim.similar([(1, 2), (2, 3)], nodes=[1, 9], unknown="skip")
+    assert caught[0].filename == __file__

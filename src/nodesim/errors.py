@@ -1,10 +1,13 @@
 """The errors that users see, and the checks and phrases that they share."""
 
 import operator
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import takewhile
 from numbers import Real
 from typing import Any
 
@@ -94,7 +97,11 @@ def exponent(argument: str, value: Any) -> float:
 
 def tell(message: str) -> None:
     """A warning in Python, and a line on standard error on the command line."""
-    warnings.warn(message, NodesimWarning, stacklevel=4)
+    modules = (
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    ours = takewhile(lambda name: name.partition(".")[0] == "nodesim", modules)
+    warnings.warn(message, NodesimWarning, stacklevel=1 + len(list(ours)))  # at the user's line
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -1,16 +1,22 @@
 """Graphviz DOT, by Graphviz's own parser."""
 
+import re
 from functools import partial
 
+from nodesim.errors import InputError
 from nodesim.io.attributed import Document
 from nodesim.io.edges import Edges, Options
 from nodesim.io.files import File
 from nodesim.runtime.forking import in_new_process
 
+SECOND_GRAPH = re.compile(r'(?i)\}\s*+(strict\s+)?(di)?graph\s*+("[^"\n]*"|\w+)?\s*\{')
+
 
 def read_dot(file: File, options: Options) -> Edges:
+    if SECOND_GRAPH.search(text := file.text(options.encoding)):  # Graphviz would skip it silently
+        raise InputError("this holds several graphs; save the one that you want by itself")
     # Graphviz prints its errors itself, so it runs where they can be caught.
-    document = in_new_process(partial(_parse, file.text(options.encoding)), "the DOT file")
+    document = in_new_process(partial(_parse, text), "the DOT file")
     return document.edges(options)
 
 
