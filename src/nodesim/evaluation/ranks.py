@@ -7,7 +7,7 @@ import numpy as np
 from nodesim.errors import ArgumentError
 from nodesim.evaluation.metrics import Outcome, list_metrics, tie_boundaries
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import Ids, flags_at, packed, unpacked
+from nodesim.kernels.arrays import Ids, are_in, flags_at, packed, unpacked
 from nodesim.ranking.histogram import count_unlinked
 from nodesim.ranking.search import CopyRows, Search
 from nodesim.runtime.runner import Runner
@@ -42,7 +42,7 @@ def in_lists(scorer: Scorer, positives: Ends, ks: Sequence[int], runner: Runner)
     for pieces in runner.map(CopyRows(search), search.chunks(sources, runner), "Listing"):
         for found in pieces:
             listed = packed(found.each_source(), found.targets)
-            hit = hidden.take(hidden.searchsorted(listed), mode="clip") == listed
+            hit = are_in(listed, hidden)
             owners.append(sources.searchsorted(unpacked(listed[hit])[0]))
             ranks.append(found.ranks()[hit])
     return list_metrics(wanted, np.concatenate(owners), np.concatenate(ranks), ks)

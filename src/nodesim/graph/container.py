@@ -44,8 +44,8 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray], list[i
     """
     with path.open("rb") as file, zipfile.ZipFile(file) as archive:
         file.seek(0)
-        mapped = np.fromfile(file, np.uint8).data.toreadonly()
-        members = {member.filename: _content(mapped, member) for member in archive.infolist()}
+        stored = np.fromfile(file, np.uint8).data.toreadonly()
+        members = {member.filename: _content(stored, member) for member in archive.infolist()}
     header = json.loads(bytes(members.pop(HEADER)))
     if header["version"] > VERSION:
         raise InputError(
@@ -56,10 +56,10 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray], list[i
     return header, arrays, [member.CRC for member in archive.infolist()]
 
 
-def _content(mapped: memoryview, member: zipfile.ZipInfo) -> memoryview:
+def _content(stored: memoryview, member: zipfile.ZipInfo) -> memoryview:
     start = member.header_offset + LOCAL_HEADER
-    start += sum(struct.unpack("<HH", mapped[start - 4 : start]))  # the name and the extra field
-    content = mapped[start : start + member.file_size]
+    start += sum(struct.unpack("<HH", stored[start - 4 : start]))  # the name and the extra field
+    content = stored[start : start + member.file_size]
     if zlib.crc32(content) != member.CRC:
         raise ValueError(f"the checksum of {member.filename!r} is wrong")
     return content

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut, Ids
+from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut, Ids, Words
 from nodesim.kernels.jit import helper, kernel, view_helper
 
 
@@ -23,7 +23,9 @@ def share(a: float, b: float, dot: bool) -> float:
 
 
 @helper
-def lower_bound(ordered: Ids | Floats, start: int, stop: int, value: float) -> int:
+def lower_bound(
+    ordered: Ids | Floats | Words, start: int, stop: int, value: float | np.uint64
+) -> int:
     """The first place in ordered[start:stop] that holds at least `value`."""
     count = stop - start
     while count:  # arithmetic in place of a branch, which would go wrong half the time

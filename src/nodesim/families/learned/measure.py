@@ -14,7 +14,7 @@ from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.families.learned import boosting
 from nodesim.families.learned.boosting import Forest
 from nodesim.families.learned.features import CANDIDATES, Describer, feature_names
-from nodesim.families.learned.fingerprint import Hashes, fingerprint, has_seen
+from nodesim.families.learned.fingerprint import fingerprint, has_seen
 from nodesim.families.learned.training import examples
 from nodesim.families.paths.measures import surroundings
 from nodesim.graph.assemble import with_edges
@@ -28,6 +28,7 @@ from nodesim.kernels.arrays import (
     Ids,
     Ints,
     IntsOut,
+    Words,
     are_in,
     distinct,
     flags_at,
@@ -56,7 +57,7 @@ class Model:
     names: list[str]
     gains: Floats
     kind: str
-    seen: Hashes
+    seen: Words
 
 
 @dataclass(frozen=True)

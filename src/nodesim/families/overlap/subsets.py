@@ -25,7 +25,7 @@ from nodesim.kernels.arrays import NO_WEIGHTS, Adjacency, Ids, IntsOut, Words, W
 from nodesim.kernels.hashing import GOLDEN, mixed
 from nodesim.kernels.jit import helper, kernel, rare_helper
 from nodesim.kernels.selection import VISIT, Rows, Rules, beats, begin, end, has_room, push
-from nodesim.kernels.sorted_lists import entry_of, neighbours
+from nodesim.kernels.sorted_lists import entry_of, lower_bound, neighbours
 from nodesim.runtime.forking import sort_order
 
 SMALL = 5  # neighbours
@@ -91,7 +91,7 @@ def search(
                 < rows.threshold[0]
             ):
                 continue
-            run = _first_at_least(keys, key)
+            run = lower_bound(keys, 0, len(keys), key)
             while run < len(keys) and keys[run] - key < np.uint64(8):
                 norm = float(keys[run] - key)
                 score = normalise(walk.normalisation, total, walk.source_norms[u], norm)
@@ -102,15 +102,6 @@ def search(
                 run += 1
         counts[i] = end(rules, rows)
     return len(sources)
-
-
-@helper
-def _first_at_least(keys: Words, key: np.uint64) -> int:
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low
 
 
 @rare_helper
