@@ -138,7 +138,7 @@ class Graph(Shared):
             if (part := getattr(self, name)) is not None:
                 content = io.BytesIO()
                 pl.DataFrame(part).write_ipc(content, compat_level=pl.CompatLevel.oldest())
-                arrays[name] = np.frombuffer(content.getbuffer(), np.uint8)
+                arrays[name] = np.frombuffer(content.getvalue(), np.uint8)
         for name in ("outgoing", "incoming")[: 1 + self.directed]:
             arrays |= {f"{name}_{part}": a for part, a in getattr(self, name)._asdict().items()}
         kind = {"directed": self.directed, "weighted": self.weighted, "n_sources": self.n_sources}

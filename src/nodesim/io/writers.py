@@ -78,7 +78,7 @@ def write_delimited(batches: Iterable[pl.DataFrame], file: IO[bytes], sep: str =
             separator=sep,
             quote_style="non_numeric" if risky else "necessary",
         )
-        file.write(buffer.getbuffer())
+        file.write(buffer.getvalue())
 
 
 def _header(names: list[str], sep: str) -> bytes:
@@ -194,4 +194,4 @@ def _write_sheet(batches: Iterator[pl.DataFrame], path: Path) -> None:
             for row, value in enumerate(column.to_list(), 1):
                 if value is not None and value == value:  # NaN is an empty cell too
                     write(row, place, value)
-    path.write_bytes(content.getbuffer())
+    path.write_bytes(content.getvalue())
