@@ -14,10 +14,11 @@ from nodesim import NodesimWarning
 NETWORK = nx.powerlaw_cluster_graph(120, 3, 0.6, seed=0)
 
 
-def test_recall_and_ndcg_are_those_of_the_predicted_lists():
+@pytest.mark.parametrize("measure", ["ra", "cn", "pa", "l3", "relative_entropy", "pagerank"])
+def test_recall_and_ndcg_are_those_of_the_predicted_lists(measure):
     train, hidden = nodesim.split(NETWORK, 0.3)
-    means = dict(nodesim.evaluate(train, "ra", test=hidden, k=[2, 7])["metric", "mean"].rows())
-    wanted, lists = nx.Graph(hidden.rows()), nodesim.predict(train, k=7)
+    means = dict(nodesim.evaluate(train, measure, test=hidden, k=[2, 7])["metric", "mean"].rows())
+    wanted, lists = nx.Graph(hidden.rows()), nodesim.predict(train, measure, k=7)
     for k in (2, 7):
         recalls, gains = [], []
         for u in wanted:

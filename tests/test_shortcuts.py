@@ -298,3 +298,39 @@ def test_one_node_among_a_few(monkeypatch, measure):
     expected = nodesim.predict(g, measure, nodes=[500], among=range(0, 900, 7), k=20)
     monkeypatch.setattr("nodesim.ranking.search.LEAST_WORK", -math.inf)
     assert nodesim.predict(g, measure, nodes=[500], among=range(0, 900, 7), k=20).equals(expected)
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 10**6),
+    density=st.sampled_from([0.03, 0.1, 0.6]),
+    direction=st.sampled_from([None, None, "out", "in", "path"]),
+    measures=st.lists(st.sampled_from(naive.OVERLAP), min_size=1, max_size=6, unique=True),
+    sample=st.sampled_from([None, 40]),
+)
+@pytest.mark.usefixtures("shortcuts")
+def test_counting_by_groups(seed, density, direction, measures, sample):
+    """Beside a user's own measure with the same scores, for which every pair is listed."""
+    rng = np.random.default_rng(seed)
+    pull = rng.random(70) ** 2 * 3
+    edges = np.argwhere(np.tril(rng.random((70, 70)) < density * np.outer(pull, pull), -1))
+    edges = np.vstack([rng.permuted(edges, axis=1), [(v, 70) for v in range(40)]])
+    g, view = nodesim.load(edges.tolist(), directed=bool(direction)), {"direction": direction}
+    train, hidden = nodesim.split(g, 0.3, seed=seed)
+    protocol = {"test": hidden, "k": 3, "sample": sample}
+    together = nodesim.evaluate(train, measures, **protocol, **view)
+    for measure, ours in zip(measures, together.partition_by("measure"), strict=True):
+
+        def each_pair(g, pairs, measure=measure):
+            return nodesim.score(g, pairs, measure, **view).to_series(2)
+
+        theirs = nodesim.evaluate(train, each_pair, **protocol)["mean"][:5]  # it lists zeros too
+        assert ours["mean"][:5].to_list() == pytest.approx(theirs.to_list(), rel=1e-12)
+
+
+def test_counting_by_groups_when_the_room_runs_out(monkeypatch):
+    g = skewed(1)
+    expected = nodesim.evaluate(g, "ra,jaccard", repeats=1)
+    monkeypatch.setattr("nodesim.families.overlap.histograms.PIECE", 10)
+    monkeypatch.setattr("nodesim.families.overlap.histograms.FIRST_SLOT", 2**32 - 5000)
+    assert nodesim.evaluate(g, "ra,jaccard", repeats=1).equals(expected)

@@ -10,7 +10,7 @@ import numpy as np
 from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.evaluation.fixed_split import given_split
 from nodesim.evaluation.metrics import Outcome, metric_names
-from nodesim.evaluation.ranks import Ends, among_all, among_given, asked_about, in_lists
+from nodesim.evaluation.ranks import Ends, among_all, among_given, asked_about
 from nodesim.evaluation.results import Evaluation, Evaluations
 from nodesim.evaluation.split import cut
 from nodesim.families.registry import MEASURES, default_measure, find_measures
@@ -23,7 +23,7 @@ from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.binding import bind_all, checked_side, prepared
 from nodesim.scoring.measure import Measure
-from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.scorer import Scorer, by_family
 
 # Up to this many nodes, whole splits run side by side, as fitting a model takes only one thread.
 # Even SimRank's matrices are then small enough to hold for each.
@@ -148,7 +148,8 @@ class _Protocol:
         splits = zip(self.seeds, self._splits(scorers[0]), strict=True)
         small = scorers[0].graph.n_nodes <= SIDE_BY_SIDE and runner.client is None
         at_once = min(runner.threads, len(self.seeds)) if small else 1
-        groups = [scorers] if at_once > 1 else [[scorer] for scorer in scorers]
+        families = by_family(scorers)
+        groups = [families] if at_once > 1 else [[family] for family in families]
         steps = ((seed, *split, group) for seed, split in splits for group in groups)
         total = len(self.seeds) * len(groups)
         outer = Runner(at_once, runner.progress if total > 1 else False)
@@ -157,10 +158,11 @@ class _Protocol:
         for title, values, outcome in chain.from_iterable(
             outer.map(trials, steps, "evaluate", total)
         ):
-            result.curves.setdefault(title, outcome.curves())
+            if title not in result.curves:
+                result.curves[title] = outcome.curves()
             for metric, value in values.items():
                 result.values[title].setdefault(metric, []).append(value)
-        return result
+        return replace(result, curves={title: result.curves[title] for title in result.values})
 
     def _splits(self, scorer: Scorer) -> Iterator[tuple[Graph, Ends, Ends | None]]:
         """Each training graph, with its positives and any given negatives in its ids."""
@@ -179,33 +181,38 @@ class _Protocol:
 
 @dataclass(frozen=True)
 class _Trials(Task[tuple, list[Trial]]):
-    """Tries some measures on one split."""
+    """Tries some families of measures on one split."""
 
     ks: list[int]
     sample: int | None
     runner: Runner
 
     def worker(self) -> Callable[[tuple], list[Trial]]:
-        return lambda step: [self._trial(scorer, *step[:-1]) for scorer in step[-1]]
+        return lambda step: [it for family in step[-1] for it in self._trials(family, *step[:-1])]
 
-    def _trial(
-        self, unfitted: Scorer, seed: int, train: Graph, positives: Ends, listed: Ends | None
-    ) -> Trial:
-        title, runner = unfitted.measure.title, self.runner
-        train.indexes.start_query(title)
-        if unfitted.measure.has_seen(train, *positives):
-            raise ArgumentError(
-                "this model learned from edges that are now hidden, so it would do too well; "
-                f'pass "{unfitted.measure.name}", which is fitted to each training graph alone'
-            )
+    def _trials(
+        self, family: list[Scorer], seed: int, train: Graph, positives: Ends, listed: Ends | None
+    ) -> list[Trial]:
+        titles, runner = [it.measure.title for it in family], self.runner
+        train.indexes.start_query(tuple(titles))
+        for measure in (it.measure for it in family):
+            if measure.has_seen(train, *positives):
+                raise ArgumentError(
+                    "this model learned from edges that are now hidden, so it would do too well; "
+                    f'pass "{measure.name}", which is fitted to each training graph alone'
+                )
         with at_most(None if runner.client else runner.threads):
-            scorer = prepared(replace(unfitted, graph=train), runner)
+            scorers = [prepared(replace(it, graph=train), runner) for it in family]
             if listed is None:
-                sources = np.random.default_rng([seed, 1]).permutation(scorer.sources())
-                asked = asked_about(train, positives, sources[: self.sample])
-                outcome = among_all(scorer, asked, np.sort(sources[: self.sample]), runner)
-                values = outcome.metrics(self.ks) + in_lists(scorer, asked, self.ks, runner)
+                sources = np.random.default_rng([seed, 1]).permutation(scorers[0].sources())
+                sources = np.sort(sources[: self.sample])
+                asked = asked_about(train, positives, sources)
+                results = list(among_all(scorers, asked, sources, self.ks, runner))
             else:
-                outcome = among_given(scorer, positives, listed, runner)
-                values = outcome.metrics(self.ks)
-        return title, dict(zip(metric_names(self.ks, listed is None), values, strict=True)), outcome
+                outcomes = [among_given(it, positives, listed, runner) for it in scorers]
+                results = [(outcome.metrics(self.ks), outcome) for outcome in outcomes]
+        names = metric_names(self.ks, listed is None)
+        return [
+            (title, dict(zip(names, values, strict=True)), outcome)
+            for title, (values, outcome) in zip(titles, results, strict=True)
+        ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nodesim.kernels.arrays import Floats, Ints
+from nodesim.kernels.arrays import Floats, Ids, Ints, run_starts
 
 TIE = 1e-12  # 1/10 + 1/15 and 1/6 differ in the last bit
 
@@ -17,12 +17,13 @@ def metric_names(ks: Sequence[int], lists: bool = True) -> list[str]:
     return ["auc", "average_precision", "precision", *(f"hits@{k}" for k in ks), "mrr", *of_lists]
 
 
-def list_metrics(wanted: Ints, owners: Ints, ranks: Ints, ks: Sequence[int]) -> list[float]:
-    """Recall and then NDCG at each k, as means over sources that have `wanted` hidden edges each.
+def list_metrics(sources: Ids, ranks: Floats, ks: Sequence[int]) -> list[float]:
+    """Recall and then NDCG at each k, as means over the sources.
 
-    `owners` and `ranks` say in whose list, and where, hidden edges were found.
+    For each hidden edge, the sorted `sources` and `ranks` say in whose list it is, and where.
     """
-    recalls, gains = [], []
+    owners = np.cumsum(run_starts(sources)) - 1
+    wanted, recalls, gains = np.bincount(owners), [], []
     for k in ks:
         near, most = ranks <= k, min(k, int(wanted.max()))
         ideal = np.cumsum(1 / np.log2(np.arange(2, most + 2)))[np.minimum(wanted, most) - 1]

@@ -1,17 +1,18 @@
 """Ranking positives among negatives, for one measure on one training graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from nodesim.errors import ArgumentError
 from nodesim.evaluation.metrics import Outcome, list_metrics, tie_boundaries
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import Ids, are_in, flags_at, packed, unpacked
+from nodesim.kernels.arrays import Floats, Ids, are_in, distinct, flags_at, packed
+from nodesim.kernels.tally import bins_by_guide, guided
 from nodesim.ranking.histogram import count_unlinked
 from nodesim.ranking.search import CopyRows, Search
 from nodesim.runtime.runner import Runner
-from nodesim.scoring.counts import Positives, bins_of, count_listed
+from nodesim.scoring.counts import Binning, Counts, Positives, bins_of, count_listed
 from nodesim.scoring.pairs import score_all
 from nodesim.scoring.scorer import Scorer
 
@@ -34,30 +35,55 @@ def asked_about(graph: Graph, positives: Ends, sources: Ids) -> Ends:
     return starts[asked], ends[asked]
 
 
-def in_lists(scorer: Scorer, positives: Ends, ks: Sequence[int], runner: Runner) -> list[float]:
-    """The metrics of each source's best unlinked targets."""
-    sources, wanted = np.unique(positives[0], return_counts=True)
-    search = Search(scorer, len(sources), k=max(ks), ranked=True, unlinked=True)
-    hidden, owners, ranks = np.sort(packed(*positives)), [], []
+def among_all(
+    scorers: Sequence[Scorer], positives: Ends, sources: Ids, ks: Sequence[int], runner: Runner
+) -> Iterator[tuple[list[float], Outcome]]:
+    """Rank what is `asked_about` the sorted `sources` among all of their other unlinked pairs.
+
+    Gives the metrics and the outcome for each of some measures of one family.
+    """
+    scores = [score_all(scorer, *positives, runner) for scorer in scorers]
+    binnings = [_binning(positives, own) for own in scores]
+    counts = count_unlinked(scorers, sources, binnings, runner)
+    for scorer, own, (boundaries, binned), every in zip(
+        scorers, scores, binnings, counts, strict=True
+    ):
+        hidden = count_listed(binned.sources, binned.bins, len(boundaries) + 1, binned)
+        others = every.minus(hidden)
+        if not others.totals.any():
+            raise ArgumentError("every unlinked pair is a hidden edge, so there is nothing to rank")
+        ranks = 1 + others.above + others.level / 2
+        outcome = Outcome(hidden.totals[::-1], others.totals[::-1], ranks)
+        places = _places_in_lists(scorer, positives, own, every, max(ks), runner)
+        yield outcome.metrics(ks) + list_metrics(positives[0], places, ks), outcome
+
+
+def _binning(positives: Ends, scores: Floats) -> Binning:
+    boundaries = tie_boundaries(scores)
+    return Binning(boundaries, Positives(*positives, bins_by_guide(guided(boundaries), scores)))
+
+
+def _places_in_lists(
+    scorer: Scorer, positives: Ends, scores: Floats, counts: Counts, k: int, runner: Runner
+) -> Floats:
+    """Each positive's rank in the list that `predict` gives its source; above k if not there.
+
+    The counts tell it unless it is tied, so only the sources of tied positives are searched.
+    """
+    listable = (scores > 0) | scorer.measure.signed
+    places = np.where(listable, counts.above + 1.0, np.inf)
+    unsure = ((places <= k) & (counts.level > 1)) | scorer.measure.lists_candidates
+    sources, keys = distinct(positives[0][unsure]), packed(*positives)[unsure]
+    search = Search(scorer, len(sources), k=k, ranked=True, unlinked=True)
+    order, searched = np.argsort(keys), np.full(len(keys), np.inf)
+    keys = keys[order]
     for pieces in runner.map(CopyRows(search), search.chunks(sources, runner), "Listing"):
         for found in pieces:
             listed = packed(found.each_source(), found.targets)
-            hit = are_in(listed, hidden)
-            owners.append(sources.searchsorted(unpacked(listed[hit])[0]))
-            ranks.append(found.ranks()[hit])
-    return list_metrics(wanted, np.concatenate(owners), np.concatenate(ranks), ks)
-
-
-def among_all(scorer: Scorer, positives: Ends, sources: Ids, runner: Runner) -> Outcome:
-    """Rank what is `asked_about` the sorted `sources` among all of their other unlinked pairs."""
-    scores = score_all(scorer, *positives, runner)
-    boundaries = tie_boundaries(scores)
-    hidden_at = Positives(*positives, bins_of(boundaries, scores))
-    hidden = count_listed(hidden_at.sources, hidden_at.bins, len(boundaries) + 1, hidden_at)
-    others = count_unlinked(scorer, sources, boundaries, runner, hidden_at).minus(hidden)
-    if not others.totals.any():
-        raise ArgumentError("every unlinked pair is a hidden edge, so there is nothing to rank")
-    return Outcome(hidden.totals[::-1], others.totals[::-1], 1 + others.above + others.level / 2)
+            hit = are_in(listed, keys)
+            searched[order[keys.searchsorted(listed[hit])]] = found.ranks()[hit]
+    places[unsure] = searched
+    return places
 
 
 def among_given(scorer: Scorer, positives: Ends, negatives: Ends, runner: Runner) -> Outcome:

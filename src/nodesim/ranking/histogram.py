@@ -3,43 +3,46 @@
 Pairs that score 0 are never listed: they are what is left when the others are counted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from nodesim.errors import TooLargeError
-from nodesim.kernels.arrays import Floats, Ids, Ints, offsets_of
-from nodesim.kernels.tally import Bins, count_negatives, tally
+from nodesim.kernels.arrays import Floats, Ids, Ints, offsets_of, ranges
+from nodesim.kernels.tally import Bins, bins_by_guide, guided, tally
 from nodesim.ranking.search import Finder, Search
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.counts import Counts, Positives, bins_of
+from nodesim.scoring.counts import Binning, Counts, bins_of
 from nodesim.scoring.scorer import Scorer
 
-GUIDE_BITS = 16  # 256 kB of guide stays in the second-level cache
-BINS_A_CHUNK = 200_000  # with more bins than this, chunks grow, as each returns all its bins
+BINS_A_CHUNK = 50_000  # with more bins than this, chunks grow, as each returns all its bins
+
+
+class Scored(NamedTuple):
+    """The scores of some sources' unlinked targets, end to end. Any others score 0."""
+
+    counts: Ints
+    scores: Floats
+    repeats: Ids  # how many targets have each score
+
+
+# Gives the rows of some sources, a piece at a time and in each piece for every measure.
+Lister = Callable[[Ids], Iterable[Sequence[Scored]]]
 
 
 def count_unlinked(
-    scorer: Scorer,
-    sources: Ids,
-    boundaries: Floats,
-    runner: Runner,
-    positives: Positives,
-) -> Counts:
-    """Count each unlinked (source, target) between `boundaries`. `sources` are sorted."""
-    if (counts := scorer.histogram(sources, boundaries, positives, runner)) is not None:
-        return counts
-    search = Search(scorer, len(sources), unlinked=True)
-    spans = search.spans(sources, runner, 4, coarseness=max(1, len(boundaries) / BINS_A_CHUNK))
-    chunks = [(sources[span], positives.of(sources[span])) for span in spans]
-    totals, above, level = np.zeros(len(boundaries) + 1, np.int64), [], []
-    for part in runner.map(CountRows(search, _guided(boundaries)), chunks, "Counting"):
-        totals += part.totals
-        above.append(part.above)
-        level.append(part.level)
-    return Counts(totals, np.concatenate(above), np.concatenate(level))
+    scorers: Sequence[Scorer], sources: Ids, binnings: Sequence[Binning], runner: Runner
+) -> list[Counts]:
+    """Count each unlinked pair of the sorted `sources`, by each measure of one family."""
+    if (joint := scorers[0].joint_histograms(scorers, sources, binnings, runner)) is not None:
+        return joint
+    return [
+        scorer.histogram(sources, *binning, runner) or _searched(scorer, sources, binning, runner)
+        for scorer, binning in zip(scorers, binnings, strict=True)
+    ]
 
 
 def refuse_quadratic(scorer: Scorer, n_sources: int, instead: str) -> None:
@@ -50,49 +53,84 @@ def refuse_quadratic(scorer: Scorer, n_sources: int, instead: str) -> None:
         )
 
 
+def coarseness(binnings: Sequence[Binning]) -> float:
+    return max(1, len(binnings[0].boundaries) / BINS_A_CHUNK)
+
+
+def _searched(scorer: Scorer, sources: Ids, binning: Binning, runner: Runner) -> Counts:
+    search = Search(scorer, len(sources), unlinked=True)
+    spans = search.spans(sources, runner, 4, coarseness=coarseness([binning]))
+    return count_rows(scorer, _WholeRows(search), sources, spans, [binning], runner)[0]
+
+
 @dataclass(frozen=True)
-class CountRows(Task[tuple[Ids, Positives], Counts]):
+class _WholeRows:
     search: Search
-    bins: Bins
 
-    def worker(self) -> Callable[[tuple[Ids, Positives]], Counts]:
-        finder, zero = Finder(self.search), int(bins_of(self.bins.boundaries, np.zeros(1))[0])
-        candidates = _unlinked_counts(self.search)
+    def __call__(self) -> Lister:
+        finder = Finder(self.search)
+        return lambda sources: (
+            [Scored(found.counts, found.scores, np.ones(len(found.scores), np.uint32))]
+            for found in finder.pieces(sources)
+        )
 
-        def count(chunk: tuple[Ids, Positives]) -> Counts:
-            sources, positives = chunk
-            totals = np.zeros(len(self.bins.boundaries) + 1, np.int64)
-            above, level = np.zeros((2, len(positives.bins)), np.int64)
-            for found in finder.pieces(sources):
-                bins, span = np.empty(len(found.scores), np.uint32), positives.span(found.sources)
-                tally(self.bins, found.scores, found.scores.view(np.int64), bins, totals)
-                owners, own = (
-                    found.sources.searchsorted(positives.sources[span]),
-                    positives.bins[span],
-                )
-                count_negatives(
-                    bins, offsets_of(found.counts), owners, own, above[span], level[span]
-                )
-                zeros = candidates(found.sources) - found.counts
-                totals[zero] += zeros.sum()
-                level[span] += zeros[owners] * (own == zero)  # no listed score is below 0 then
-            return Counts(totals, above, level)
+
+def count_rows(
+    scorer: Scorer,
+    new_lister: Callable[[], Lister],
+    sources: Ids,
+    spans: list[slice],
+    binnings: Sequence[Binning],
+    runner: Runner,
+) -> list[Counts]:
+    """Count what a lister gives for each span of `sources`, which may be in any order."""
+    firsts = offsets_of(np.bincount(binnings[0].positives.sources, minlength=scorer.graph.n_nodes))
+    wanted = np.diff(firsts)[sources]
+    places = [ranges(firsts[sources[span]], wanted[span]) for span in spans]
+    chunks = [
+        (sources[span], wanted[span], [it.positives.bins[own] for it in binnings])
+        for span, own in zip(spans, places, strict=True)
+    ]
+    task = _CountRows(scorer, new_lister, [guided(it.boundaries) for it in binnings])
+    wholes = [_no_counts(bins, firsts[-1]) for bins in task.bins]
+    for own, parts in zip(places, runner.map(task, chunks, "Counting"), strict=True):
+        for whole, part in zip(wholes, parts, strict=True):
+            whole.totals[:] += part.totals
+            whole.above[own], whole.level[own] = part.above, part.level
+    return wholes
+
+
+def _no_counts(bins: Bins, positives: int) -> Counts:
+    return Counts(np.zeros(len(bins.boundaries) + 1, np.int64), *np.zeros((2, positives), np.int64))
+
+
+@dataclass(frozen=True)
+class _CountRows(Task[tuple[Ids, Ints, list[Ids]], list[Counts]]):
+    """A chunk is some sources, how many positives each has, and their bins by each measure."""
+
+    scorer: Scorer
+    new_lister: Callable[[], Lister]
+    bins: list[Bins]
+
+    def worker(self) -> Callable[[tuple[Ids, Ints, list[Ids]]], list[Counts]]:
+        lister, offsets = self.new_lister(), self.scorer.graph.outgoing.offsets
+        others = len(self.scorer.targets()) - (not self.scorer.crosses)
+        zeros = [int(bins_of(bins.boundaries, np.zeros(1))[0]) for bins in self.bins]
+
+        def count(chunk: tuple[Ids, Ints, list[Ids]]) -> list[Counts]:
+            sources, wanted, own_bins = chunk
+            unlinked, firsts = (
+                others - (offsets[sources + 1] - offsets[sources]),
+                offsets_of(wanted),
+            )
+            parts, done = [_no_counts(bins, firsts[-1]) for bins in self.bins], 0
+            for piece in lister(sources):
+                for rows, bins, zero, own, part in zip(
+                    piece, self.bins, zeros, own_bins, parts, strict=True
+                ):
+                    listed = rows.counts, bins_by_guide(bins, rows.scores), rows.repeats
+                    tally(*listed, unlinked[done:], zero, firsts[done:], own, *part)
+                done += len(piece[0].counts)
+            return parts
 
         return count
-
-
-def _unlinked_counts(search: Search) -> Callable[[Ids], Ints]:
-    """How many targets each source has that are neither itself nor linked to it."""
-    others = search.n_targets - (not search.scorer.crosses)
-    offsets = search.scorer.graph.outgoing.offsets
-    return lambda nodes: others - (offsets[nodes + 1] - offsets[nodes])
-
-
-def _guided(boundaries: Floats) -> Bins:
-    bits = boundaries[boundaries > 1e-300].view(np.int64)
-    base, last = (int(bits[0]), int(bits[-1])) if len(bits) else (0, 0)
-    shift = max(0, (last - base).bit_length() - GUIDE_BITS)
-    steps = base + (np.arange(((last - base) >> shift) + 2) << shift)
-    guide = bins_of(boundaries, steps.view(np.float64))
-    guide[0], guide[-1] = 0, len(boundaries)
-    return Bins(boundaries, guide, base, shift)

@@ -25,6 +25,11 @@ class Positives(NamedTuple):
         return Positives(*(column[self.span(sources)] for column in self))
 
 
+class Binning(NamedTuple):
+    boundaries: Floats
+    positives: Positives
+
+
 class Counts(NamedTuple):
     totals: NDArray  # by bin
     above: NDArray  # for each positive, the pairs of its source in a higher bin

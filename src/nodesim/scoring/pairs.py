@@ -12,7 +12,7 @@ from nodesim.kernels.arrays import Adjacency, Floats, Ids, Ints, flags_at, packe
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.patterns import lists_of
-from nodesim.scoring.scorer import Scorer
+from nodesim.scoring.scorer import Scorer, by_family
 
 
 def score_all(
@@ -38,10 +38,10 @@ class _ScorePairs(Task[tuple[Ids, Ids], Floats]):
 
 def joint_scorer(scorers: Sequence[Scorer], drop_edge: bool) -> Callable[[Ids, Ids], list[Floats]]:
     """One thread's way to get a column for each scorer. Each family scores its own together."""
-    kinds = dict.fromkeys(type(scorer) for scorer in scorers)
-    places = {kind: [p for p, it in enumerate(scorers) if type(it) is kind] for kind in kinds}
-    joint = [kind.joint_scorer([scorers[p] for p in places[kind]], drop_edge) for kind in kinds]
-    order = np.argsort([place for kind in kinds for place in places[kind]])
+    families = by_family(scorers)
+    joint = [family[0].joint_scorer(family, drop_edge) for family in families]
+    grouped = [id(it) for family in families for it in family]
+    order = [grouped.index(id(it)) for it in scorers]
 
     def score(sources: Ids, targets: Ids) -> list[Floats]:
         columns = [column for family in joint for column in family(sources, targets)]

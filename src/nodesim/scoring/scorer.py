@@ -28,7 +28,7 @@ from nodesim.kernels.arrays import (
 )
 from nodesim.kernels.selection import Rows, Rules
 from nodesim.runtime.runner import Runner
-from nodesim.scoring.counts import Counts, Positives
+from nodesim.scoring.counts import Binning, Counts, Positives
 
 PairScorer = Callable[[Ids, Ids], Floats]
 RowScorer = Callable[[Ids], NDArray[np.float64]]
@@ -108,6 +108,13 @@ class Scorer:
         """The unlinked pairs of `sources` by bin, if they can be counted without listing them."""
         return None
 
+    @classmethod
+    def joint_histograms(
+        cls, scorers: Sequence[Self], sources: Ids, binnings: Sequence[Binning], runner: Runner
+    ) -> list[Counts] | None:
+        """The same for several measures of one family, if they can share the work."""
+        return None
+
     @property
     def target_graph(self) -> Graph:
         return self.graph if self.other is None else self.other
@@ -127,6 +134,12 @@ class Scorer:
 
     def targets(self) -> Ids:
         return self.target_graph.ids(self.target_side)
+
+
+def by_family(scorers: Sequence[Scorer]) -> list[list[Scorer]]:
+    """The groups that may share their work."""
+    kinds = dict.fromkeys(map(type, scorers))
+    return [[it for it in scorers if type(it) is kind] for kind in kinds]
 
 
 class Searcher:

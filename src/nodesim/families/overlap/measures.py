@@ -10,6 +10,8 @@ from nodesim.families.overlap.given_pairs import Intersector
 from nodesim.families.overlap.searcher import OverlapSearcher
 from nodesim.families.overlap.terms import factors
 from nodesim.kernels.arrays import Floats, Ids
+from nodesim.runtime.runner import Runner
+from nodesim.scoring.counts import Binning, Counts
 from nodesim.scoring.measure import Measure
 from nodesim.scoring.patterns import lists_of
 from nodesim.scoring.scorer import Explainer, PairScorer, Scorer, Searcher
@@ -55,6 +57,14 @@ class OverlapScorer(Scorer):
         cls, scorers: Sequence[Self], drop_edge: bool
     ) -> Callable[[Ids, Ids], list[Floats]]:
         return partial(Intersector(scorers).scores, drop_edge)
+
+    @classmethod
+    def joint_histograms(
+        cls, scorers: Sequence[Self], sources: Ids, binnings: Sequence[Binning], runner: Runner
+    ) -> list[Counts] | None:
+        from nodesim.families.overlap.histograms import histograms  # only evaluation needs it
+
+        return histograms(scorers, sources, binnings, runner)
 
     def searcher(self, among: Ids | None, pruning: bool) -> Searcher:
         return OverlapSearcher(self, among, pruning)
