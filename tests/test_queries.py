@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -284,3 +285,19 @@ def test_explanations_without_any_shared_neighbour():
         assert (count, len(shared)) == (len(common), min(len(common), 5))
         assert set(shared) <= common
     assert 0 in table["shared_count"]
+
+
+def test_calibration_holds_for_nodes_that_are_asked_about_one_by_one():
+    train, hidden = nodesim.split(nx.powerlaw_cluster_graph(1500, 5, 0.7, seed=0))
+    rows = pl.concat(
+        nodesim.predict(train, nodes=[node], probability="calibrated") for node in train.nodes
+    )
+    truth = nx.Graph(hidden.rows())
+    rows = rows.with_columns(found=pl.Series([truth.has_edge(*it) for it in rows[:, :2].rows()]))
+    bands = rows.group_by(pl.col("probability").cut([0.02, 0.1])).agg(
+        promised=pl.sum("probability"), found=pl.sum("found")
+    )
+    assert len(bands) == 3
+    assert bands["promised"].to_list() == pytest.approx(bands["found"].to_list(), rel=0.3)
+    fresh = nodesim.predict(replace(train), nodes=[0, 1400], probability="calibrated")
+    assert fresh.equals(rows.filter(pl.col("source").is_in([0, 1400])).drop("found"))

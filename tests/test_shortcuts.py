@@ -334,3 +334,16 @@ def test_counting_by_groups_when_the_room_runs_out(monkeypatch):
     monkeypatch.setattr("nodesim.families.overlap.histograms.PIECE", 10)
     monkeypatch.setattr("nodesim.families.overlap.histograms.FIRST_SLOT", 2**32 - 5000)
     assert nodesim.evaluate(g, "ra,jaccard", repeats=1).equals(expected)
+
+
+@pytest.mark.parametrize("measure", ["cn", "ra", "jaccard", "l3"])
+@pytest.mark.parametrize("limit", [{"k": 5}, {"top": 30}, {"min_score": 0.1}])
+def test_a_few_nodes_among_many(monkeypatch, measure, limit):
+    g = skewed(2)
+    for seed, query in enumerate([nodesim.similar, nodesim.predict] * 2):
+        asked = {"nodes": g.nodes.sample(9, seed=seed), "among": g.nodes.sample(1100, seed=seed)}
+        ours = query(g, measure, **asked, **limit)
+        with monkeypatch.context() as patch:
+            patch.setattr("nodesim.ranking.search.MANY_TARGETS", math.inf)
+            assert ours.equals(query(g, measure, **asked, **limit))
+        assert len(ours)

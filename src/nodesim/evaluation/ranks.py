@@ -7,12 +7,21 @@ import numpy as np
 from nodesim.errors import ArgumentError
 from nodesim.evaluation.metrics import Outcome, list_metrics, tie_boundaries
 from nodesim.graph.frozen import Graph
-from nodesim.kernels.arrays import Floats, Ids, are_in, distinct, flags_at, packed
-from nodesim.kernels.tally import bins_by_guide, guided
+from nodesim.kernels.arrays import (
+    Floats,
+    Ids,
+    are_in,
+    distinct,
+    flags_at,
+    offsets_of,
+    packed,
+    unpacked,
+)
+from nodesim.kernels.tally import bins_by_guide, guided, tally
 from nodesim.ranking.histogram import count_unlinked
 from nodesim.ranking.search import CopyRows, Search
 from nodesim.runtime.runner import Runner
-from nodesim.scoring.counts import Binning, Counts, Positives, bins_of, count_listed
+from nodesim.scoring.counts import Binning, Counts, Positives, bins_of
 from nodesim.scoring.pairs import score_all
 from nodesim.scoring.scorer import Scorer
 
@@ -20,7 +29,7 @@ Ends = tuple[Ids, Ids]
 
 
 def asked_about(graph: Graph, positives: Ends, sources: Ids) -> Ends:
-    """The positives of `sources`, sorted by source.
+    """The positives of `sources`, sorted.
 
     An undirected pair counts from both its ends. That doubles every count, and so leaves every
     metric as it is.
@@ -31,8 +40,8 @@ def asked_about(graph: Graph, positives: Ends, sources: Ids) -> Ends:
     asked = np.flatnonzero(flags_at(sources, graph.n_nodes)[starts])
     if not len(asked):
         raise ArgumentError("none of the sampled nodes has a hidden edge; take a larger sample")
-    asked = asked[np.argsort(starts[asked], kind="stable")]
-    return starts[asked], ends[asked]
+    starts, ends = unpacked(np.sort(packed(starts[asked], ends[asked])))
+    return starts.copy(), ends.copy()
 
 
 def among_all(
@@ -48,7 +57,7 @@ def among_all(
     for scorer, own, (boundaries, binned), every in zip(
         scorers, scores, binnings, counts, strict=True
     ):
-        hidden = count_listed(binned.sources, binned.bins, len(boundaries) + 1, binned)
+        hidden = _among_themselves(binned, len(boundaries) + 1)
         others = every.minus(hidden)
         if not others.totals.any():
             raise ArgumentError("every unlinked pair is a hidden edge, so there is nothing to rank")
@@ -63,6 +72,13 @@ def _binning(positives: Ends, scores: Floats) -> Binning:
     return Binning(boundaries, Positives(*positives, bins_by_guide(guided(boundaries), scores)))
 
 
+def _among_themselves(positives: Positives, n_bins: int) -> Counts:
+    bins, lengths = positives.bins, np.bincount(positives.sources)
+    counts = Counts(np.zeros(n_bins, np.int64), *np.empty((2, len(bins)), np.int64))
+    tally(lengths, bins, np.ones_like(bins), lengths, 0, offsets_of(lengths), bins, *counts)
+    return counts
+
+
 def _places_in_lists(
     scorer: Scorer, positives: Ends, scores: Floats, counts: Counts, k: int, runner: Runner
 ) -> Floats:
@@ -75,13 +91,12 @@ def _places_in_lists(
     unsure = ((places <= k) & (counts.level > 1)) | scorer.measure.lists_candidates
     sources, keys = distinct(positives[0][unsure]), packed(*positives)[unsure]
     search = Search(scorer, len(sources), k=k, ranked=True, unlinked=True)
-    order, searched = np.argsort(keys), np.full(len(keys), np.inf)
-    keys = keys[order]
+    searched = np.full(len(keys), np.inf)
     for pieces in runner.map(CopyRows(search), search.chunks(sources, runner), "Listing"):
         for found in pieces:
             listed = packed(found.each_source(), found.targets)
             hit = are_in(listed, keys)
-            searched[order[keys.searchsorted(listed[hit])]] = found.ranks()[hit]
+            searched[keys.searchsorted(listed[hit])] = found.ranks()[hit]
     places[unsure] = searched
     return places
 

@@ -20,7 +20,7 @@ from nodesim.graph.indexes import Indexes, bytes_in
 from nodesim.graph.keys import LabelIndex
 from nodesim.graph.labels import converted, tidy
 from nodesim.graph.report import Report
-from nodesim.kernels.arrays import NO_NODE, Adjacency, Ids, Ints, inverse
+from nodesim.kernels.arrays import NO_NODE, Adjacency, Ids, Ints, inverse, packed, unpacked
 from nodesim.runtime.atomic import PathLike
 from nodesim.runtime.forking import forked, in_new_process
 from nodesim.runtime.tasks import Shared
@@ -198,8 +198,10 @@ class Graph(Shared):
         """Each edge once, as sorted positions in `nodes`, with its weight if there are weights."""
         starts, ends = self.positions[self.outgoing.owners()], self.positions[self.outgoing.ids]
         kept = np.flatnonzero(self.directed | (starts < ends))
-        kept = kept[np.argsort(starts[kept].astype(np.int64) * self.n_nodes + ends[kept])]
-        return starts[kept], ends[kept], self.outgoing.weights[kept] if self.weighted else None
+        keys = packed(starts[kept], ends[kept])
+        weights = self.outgoing.weights[kept[np.argsort(keys)]] if self.weighted else None
+        starts, ends = unpacked(np.sort(keys))
+        return starts.copy(), ends.copy(), weights
 
     def edge_table(self, edges: tuple[Ids, Ids, Any], rows: Any = slice(None)) -> pl.DataFrame:
         """Some `rows` of `edge_positions()`, by their labels."""

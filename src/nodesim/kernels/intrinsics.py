@@ -14,7 +14,7 @@ ONE = np.uint64(1)  # Numba adds a plain 1 to an unsigned number as floats
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a kernel's int is an int64
 narrowed: Callable[[int], int] = np.uint32  # type: ignore[assignment]  # a node's number
 INT32 = ir.IntType(32)
-LANES = 16  # values that are compared at once
+LANES, FEW_LANES = 16, 8  # values that are compared at once
 ROW_BYTES = 128  # of a row of lanes: two cache lines, and few enough registers on any machine
 WIDE = 64  # the same in a long array: one for each bit of a word
 
@@ -62,7 +62,7 @@ def _comparison(operator: str, lanes: int = LANES) -> Any:
 
 
 lanes_above, lanes_at_least, lanes_below = map(_comparison, (">", ">=", "<"))
-wide_above = _comparison(">", WIDE)
+wide_above, few_above = _comparison(">", WIDE), _comparison(">", FEW_LANES)
 
 
 @intrinsic

@@ -1,7 +1,7 @@
 """A histogram of scores with given bin boundaries, for exact metrics.
 
-Method: a table on the scores' leading bits narrows each to a few bins, and a binary search ends it.
-The searches of a block go step by step together, so that none waits for a branch or a cache miss.
+Method: a table on the scores' leading bits narrows each to a few bins, and one vector comparison
+with the next boundaries ends it. Only where boundaries crowd is there a binary search.
 
 Invariants: the boundaries rise.
 
@@ -13,23 +13,28 @@ from typing import NamedTuple
 import numpy as np
 
 from nodesim.kernels.arrays import Floats, Ids, IdsOut, Ints, IntsOut
+from nodesim.kernels.intrinsics import FEW_LANES, ONE, few_above, lowest_bit, signed
 from nodesim.kernels.jit import kernel
+from nodesim.kernels.sorted_lists import lower_bound
 
-GUIDE_BITS = 16  # 256 kB of guide stays in the second-level cache
-BLOCK = 512
+GUIDE_BITS = 17  # 512 kB of guide stays in the second-level cache
 
 
 class Bins(NamedTuple):
     """A score's bin is the number of `boundaries` that it reaches.
 
     Positive floats are in the order of their bits. `guide` gives the bin at which each equal step
-    in those bits starts, which leaves a binary search of a few boundaries.
+    in those bits starts, which leaves a few boundaries to compare with.
     """
 
-    boundaries: Floats
+    boundaries: Floats  # and then FEW_LANES infinite ones
     guide: Ids
     base: int
     shift: int
+
+    @property
+    def count_of_bins(self) -> int:
+        return len(self.boundaries) - FEW_LANES + 1
 
 
 def guided(boundaries: Floats) -> Bins:
@@ -39,39 +44,27 @@ def guided(boundaries: Floats) -> Bins:
     steps = base + (np.arange(((last - base) >> shift) + 2) << shift)
     guide = boundaries.searchsorted(steps.view(np.float64), side="right").astype(np.uint32)
     guide[0], guide[-1] = 0, len(boundaries)
-    return Bins(boundaries, guide, base, shift)
+    return Bins(np.append(boundaries, [np.inf] * FEW_LANES), guide, base, shift)
 
 
 def bins_by_guide(bins: Bins, scores: Floats) -> Ids:
     found = np.empty(len(scores), np.uint32)
-    _find_bins(bins, scores, scores.view(np.int64), *np.empty((2, BLOCK), np.uint32), found)
+    _find_bins(bins, scores, scores.view(np.int64), found)
     return found
 
 
 @kernel
-def _find_bins(
-    bins: Bins, scores: Floats, bits: Ints, waiting: IdsOut, highs: IdsOut, found: IdsOut
-) -> None:
+def _find_bins(bins: Bins, scores: Floats, bits: Ints, found: IdsOut) -> None:
     last = len(bins.guide) - 2
-    for first in range(0, len(scores), BLOCK):
-        count = np.uint64(0)
-        for i in range(np.uint64(first), np.uint64(min(first + BLOCK, len(scores)))):
-            step = np.uint64(min((max(bits[i], bins.base) - bins.base) >> bins.shift, last))
-            low, high = bins.guide[step], bins.guide[step + np.uint64(1)]
-            found[i], waiting[count], highs[count] = low, i, high
-            count += np.uint64(low < high)
-        while count:
-            left = np.uint64(0)
-            for place in range(count):
-                i, high = waiting[place], highs[place]
-                low = found[i]
-                middle = np.uint32(low + high) >> np.uint32(1)
-                reached = np.uint32(bins.boundaries[middle] <= scores[i])
-                low += reached * (middle + np.uint32(1) - low)
-                high = middle + reached * (high - middle)
-                found[i], waiting[left], highs[left] = low, i, high
-                left += np.uint64(low < high)
-            count = left
+    for i in range(len(scores)):
+        step = np.uint64(min((max(bits[i], bins.base) - bins.base) >> bins.shift, last))
+        low = signed(bins.guide[step])
+        beyond = few_above(bins.boundaries, low, scores[i])
+        if beyond:
+            found[i] = low + signed(lowest_bit(beyond))
+        else:
+            high = signed(bins.guide[step + ONE])
+            found[i] = lower_bound(bins.boundaries, low, high, np.nextafter(scores[i], np.inf))
 
 
 @kernel

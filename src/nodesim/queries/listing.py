@@ -17,7 +17,7 @@ from nodesim.runtime.memory import Slabs
 from nodesim.runtime.tasks import Task
 from nodesim.scoring.scorer import Scorer
 
-Probability = Callable[[Floats, Ints], Floats]
+Probability = Callable[[Ids, Floats, Ints], Floats]  # from sources, scores and ranks
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Listing:
                 pl.Series("rank", ranks),
             ]
             if self.probability is not None:
-                columns.append(pl.Series("probability", self.probability(scores, ranks)))
+                chances = self.probability(found.each_source(), scores, ranks)
+                columns.append(pl.Series("probability", chances))
             if explainer is not None:
                 columns += explainer(found.each_source(), found.targets)
             if self.show:

@@ -12,7 +12,7 @@ from nodesim.graph.labels import as_labels
 from nodesim.io.node_lists import read_nodes
 from nodesim.io.table.conditions import Condition
 from nodesim.io.table.names import find_column
-from nodesim.kernels.arrays import NO_NODE, Ids
+from nodesim.kernels.arrays import NO_NODE, Ids, distinct
 from nodesim.runtime.text import counted
 from nodesim.scoring.pairs import edge_weights
 
@@ -43,7 +43,7 @@ def ids_of(
         named = ", ".join(map(quoted, labels.gather(skipped)))
         tell(f"skipped {counted(len(skipped), 'unknown node')}: {named}")
         ids = ids[ids != NO_NODE]
-    if repeats or len(ids) < 2:
+    if repeats or len(distinct(ids)) == len(ids):
         return ids
     return ids[np.sort(np.unique(ids, return_index=True)[1])]
 

@@ -101,7 +101,7 @@ def count_rows(
 
 
 def _no_counts(bins: Bins, positives: int) -> Counts:
-    return Counts(np.zeros(len(bins.boundaries) + 1, np.int64), *np.zeros((2, positives), np.int64))
+    return Counts(np.zeros(bins.count_of_bins, np.int64), *np.zeros((2, positives), np.int64))
 
 
 @dataclass(frozen=True)

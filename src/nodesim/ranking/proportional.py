@@ -21,7 +21,7 @@ from nodesim.scoring.scorer import Scorer
 class Proportional:
     scale: float
 
-    def __call__(self, scores: Floats, ranks: Ints) -> Floats:
+    def __call__(self, sources: Ids, scores: Floats, ranks: Ints) -> Floats:
         return np.minimum(1.0, self.scale * scores)
 
 

@@ -15,20 +15,25 @@ from nodesim.kernels.arrays import (
     NO_LINKS,
     NO_NODE,
     NO_WEIGHTS,
+    Adjacency,
     Flags,
     Floats,
     Ids,
     Ints,
+    IntsOut,
+    flags_at,
+    offsets_of,
     ranges,
 )
 from nodesim.kernels.intrinsics import LANES
-from nodesim.kernels.selection import START, Rows, Rules
+from nodesim.kernels.selection import START, Rows, Rules, select_from_lists
 from nodesim.runtime.runner import LEAST_WORK, Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.scorer import Scorer, Searcher
+from nodesim.scoring.scorer import Scorer, Searcher, SearchKernel
 
 PIECE = 2**19  # rows at a time: 6 MB stays in the cache; at an eighth, Python took 20% of a sweep
 FEW_SOURCES = 16  # up to this many, neither an estimate of the work nor an index pays
+MANY_TARGETS = 1000  # scoring each takes about as long as a node's whole row
 SMALL_GRAPH = 1000  # entries; the same
 CHUNKS_A_THREAD = 4  # the estimates are rough; this keeps all threads busy to the end
 SOURCE_WORK = 40  # what a source costs before its first path
@@ -93,9 +98,16 @@ class Search:
         pruning = selective and self.n_sources > FEW_SOURCES
         if self.scorer.measure.lists_candidates:  # a list must not depend on who else is asked
             pruning = self.k is not None or self.min_score is not None or self.unlinked
+        elif self._has_few_rows():
+            return _Sifter(self.scorer, self.among, pruning)
         elif self._has_few_pairs():
             return Searcher(self.scorer, self.among, pruning)
         return self.scorer.searcher(self.among, pruning)
+
+    def _has_few_rows(self) -> bool:
+        """Whether to list whole rows takes less than either way of keeping to `among`."""
+        many_targets = self.among is not None and len(self.among) > MANY_TARGETS
+        return many_targets and self.n_sources <= FEW_SOURCES and not self.scorer.measure.dense
 
     def _has_few_pairs(self) -> bool:
         """Whether to score each pair takes less than to cut the graph's lists down to `among`."""
@@ -160,6 +172,21 @@ class Finder:
             used = rows.state[START]
             yield Found(sources[:done], counts[:done], rows.targets[:used], rows.scores[:used])
             sources, counts = sources[done:], counts[done:]
+
+
+class _Sifter(Searcher):
+    """Lists each source's whole row, and selects from those of its targets that are `among`."""
+
+    def kernel(self) -> SearchKernel:
+        finder = Finder(Search(self.scorer, 1, with_self=True), piece=1)
+        allowed = flags_at(self.targets, self.scorer.graph.n_nodes)
+
+        def search(rules: Rules, rows: Rows, sources: Ids, counts: IntsOut) -> int:
+            (row,) = finder.pieces(sources[:1])
+            lists = Adjacency(offsets_of(row.counts), row.targets, row.scores)
+            return select_from_lists(lists, allowed, rules, rows, row.sources, counts)
+
+        return search
 
 
 @dataclass(frozen=True)

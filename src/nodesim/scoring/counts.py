@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nodesim.kernels.arrays import Floats, Ids, Ints, packed
+from nodesim.kernels.arrays import Floats, Ids, packed
 
 
 class Positives(NamedTuple):
@@ -39,7 +39,7 @@ class Counts(NamedTuple):
         return Counts(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
 
 
-def bins_of(boundaries: Floats, scores: Floats | Ints) -> Ids:
+def bins_of(boundaries: Floats, scores: NDArray) -> Ids:
     return np.searchsorted(boundaries, scores, side="right").astype(np.uint32)
 
 

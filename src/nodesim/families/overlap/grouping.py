@@ -10,7 +10,7 @@ all the sources in a row that have this base, and the walk only takes away those
 Invariants: the graph has no weights. Slots are numbered on from source to source, so an earlier
 number means "not reached" and nothing needs clearing. `cells` is all 0 between sources.
 
-Cost: a source's two-hop paths apart from its base, plus the distinct norms in its base.
+Cost: a source's two-hop paths apart from its base, plus the graph's distinct norms.
 """
 
 from typing import NamedTuple
@@ -18,11 +18,20 @@ from typing import NamedTuple
 import numpy as np
 
 from nodesim.kernels.arrays import Adjacency, Floats, FloatsOut, Ids, IdsOut, IntsOut
-from nodesim.kernels.intrinsics import ONE, keep_rolled, signed
+from nodesim.kernels.intrinsics import (
+    ONE,
+    WIDE,
+    keep_rolled,
+    lowest_bit,
+    prefetch,
+    signed,
+    wide_above,
+)
 from nodesim.kernels.jit import helper, kernel
 from nodesim.kernels.sorted_lists import neighbours
 
 COUNTS = 16  # cells for each norm; a target with as many paths stands alone
+COUNTED = 0xFFFE_FFFE_FFFE_FFFE  # of 64 cells; those for the count 0 take what is not counted
 SLOT = 3  # the count and the two sums
 NEXT_SLOT, BASE, BASE_NORMS, SUMS_USED, COUNTS_USED = range(5)
 FIRST_SLOT, LAST_SLOT = 1, 2**32 - 1
@@ -44,7 +53,7 @@ class Scratch(NamedTuple):
     slots: FloatsOut
     ends: IntsOut  # for each neighbour, the slots in use after its list
     cells: IdsOut
-    filled: IdsOut  # the cells that are not 0
+    keys: IdsOut  # for each slot, twice its cell, and 1 more if it is in the base
     base_norms: IdsOut  # pairs of a norm, and how many targets of the base have it
     state: IntsOut
 
@@ -108,6 +117,9 @@ def _walk(walk: Walk, scratch: Scratch, u: int, middles: Ids) -> int:
     for place in range(1, len(middles)):
         z = middles[place]
         first, second = walk.factors[2 * z], walk.factors[2 * z + 1]
+        soon = walk.second.offsets[middles[min(place + 2, len(middles) - 1)]]
+        for ahead in range(0, 64, 16):
+            prefetch(walk.second.ids, soon + ahead)
         for v in neighbours(walk.second, z):
             keep_rolled()
             slot = min(np.uint64(slot_of[v]) - start, used)  # an earlier number wraps round
@@ -124,31 +136,31 @@ def _walk(walk: Walk, scratch: Scratch, u: int, middles: Ids) -> int:
 
 @helper
 def _by_count(walk: Walk, scratch: Scratch, used: int, out: Groups) -> int:
-    cells, filled, base = scratch.cells, scratch.filled, scratch.state[BASE]
+    cells, keys, base = scratch.cells, scratch.keys, scratch.state[BASE]
     start = stop = scratch.state[COUNTS_USED]
-    held = scratch.state[BASE_NORMS]
-    for place in range(held):
-        filled[place] = scratch.base_norms[2 * place] * COUNTS + 1
-        cells[filled[place]] = scratch.base_norms[2 * place + 1] + 1  # one more, to stay above 0
+    for place in range(0, 2 * scratch.state[BASE_NORMS], 2):
+        cells[scratch.base_norms[place] * COUNTS + 1] = scratch.base_norms[place + 1]
+    skipped = np.uint64(scratch.ends[0])
     for slot in range(np.uint64(used)):
         v = scratch.targets[slot]
-        based, own = scratch.base_of[v] == base, np.uint64(walk.norm_of[v]) * np.uint64(COUNTS)
-        cells[own + ONE] -= based
-        if slot < np.uint64(scratch.ends[0]):
-            continue
-        count = signed(scratch.slots[slot * np.uint64(SLOT)]) + based
+        based = scratch.base_of[v] == base
+        count = (signed(scratch.slots[slot * np.uint64(SLOT)]) + based) * (slot >= skipped)
         if count >= COUNTS:
             out.firsts[stop], out.seconds[stop] = count, walk.norms[walk.norm_of[v]]
-            out.sizes[stop], stop = 1, stop + 1
-            continue
-        cell = filled[np.uint64(held)] = own + np.uint64(count)
-        new = cells[cell] == 0
-        held += new
-        cells[cell] += 1 + new
-    for cell in filled[:held]:
-        out.firsts[stop], out.seconds[stop] = cell % COUNTS, walk.norms[cell // COUNTS]
-        out.sizes[stop], cells[cell] = cells[cell] - 1, 0
-        stop += out.sizes[stop] > 0
+            out.sizes[stop], stop, count = 1, stop + 1, 0
+        keys[slot] = 2 * (walk.norm_of[v] * COUNTS + count) + based
+    for key in keys[:used]:
+        cells[key >> 1] += 1
+        cells[(key >> 1) & -COUNTS | 1] -= key & 1
+    for first in range(0, COUNTS * len(walk.norms), WIDE):
+        bits = wide_above(cells, first, np.uint32(0)) & np.uint64(COUNTED)
+        while bits:
+            cell, at = np.uint64(first) + lowest_bit(bits), np.uint64(stop)
+            bits &= bits - ONE
+            out.firsts[at], out.sizes[at] = cell % np.uint64(COUNTS), cells[cell]
+            out.seconds[at], stop = walk.norms[cell // np.uint64(COUNTS)], stop + 1
+        for lane in range(np.uint64(WIDE)):
+            cells[np.uint64(first) + lane] = 0
     scratch.state[COUNTS_USED] = stop
     return stop - start
 

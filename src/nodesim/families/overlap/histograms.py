@@ -11,6 +11,7 @@ from nodesim.families.overlap.formulas import normalise_pairs
 from nodesim.families.overlap.grouping import COUNTS, FIRST_SLOT, SLOT, Groups, Scratch, Walk
 from nodesim.families.overlap.terms import factors
 from nodesim.kernels.arrays import NO_NODE, NO_WEIGHTS, Floats, Ids, packed, unpacked
+from nodesim.kernels.intrinsics import WIDE
 from nodesim.kernels.sorted_lists import matvec
 from nodesim.ranking.histogram import Lister, Scored, coarseness, count_rows
 from nodesim.runtime.runner import Runner
@@ -68,14 +69,16 @@ class _Grouped:
             np.empty(count + 1, np.uint32),
             np.zeros(SLOT * count),
             np.empty(count, np.int64),
-            np.zeros(COUNTS * norms, np.uint32),
-            np.empty(COUNTS * norms, np.uint32),
+            np.zeros(COUNTS * norms + WIDE, np.uint32),
+            np.empty(count, np.uint32),
             np.empty(2 * norms + 2, np.uint32),
             np.array([FIRST_SLOT, NO_NODE, 0, 0, 0]),
         )
         room = PIECE + 2 * (count + 1)
         sums, counts = (
-            Groups(np.empty(count, np.int64), *np.empty((2, room)), np.empty(room, np.uint32))
+            Groups(
+                np.empty(count, np.int64), np.empty(room), np.empty(room), np.empty(room, np.uint32)
+            )
             for _ in range(2)
         )
 
