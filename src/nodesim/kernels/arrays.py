@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Bytes = Annotated[NDArray[np.uint8], "uint8"]
 Ids = Annotated[NDArray[np.uint32], "uint32"]
 Ints = Annotated[NDArray[np.int64], "int64"]
 Words = Annotated[NDArray[np.uint64], "uint64"]
@@ -15,6 +16,7 @@ Flags = Annotated[NDArray[np.bool_], "bool"]
 Floats = Annotated[NDArray[np.float64], "float64"]
 Singles = Annotated[NDArray[np.float32], "float32"]
 
+BytesOut = Annotated[Bytes, "writable"]
 IdsOut = Annotated[Ids, "writable"]
 IntsOut = Annotated[Ints, "writable"]
 WordsOut = Annotated[Words, "writable"]

@@ -16,6 +16,7 @@ narrowed: Callable[[int], int] = np.uint32  # type: ignore[assignment]  # a node
 INT32 = ir.IntType(32)
 LANES, FEW_LANES = 16, 8  # values that are compared at once
 ROW_BYTES = 128  # of a row of lanes: two cache lines, and few enough registers on any machine
+ROW = ir.VectorType(ir.FloatType(), ROW_BYTES // 4)
 WIDE = 64  # the same in a long array: one for each bit of a word
 
 
@@ -62,7 +63,8 @@ def _comparison(operator: str, lanes: int = LANES) -> Any:
 
 
 lanes_above, lanes_at_least, lanes_below = map(_comparison, (">", ">=", "<"))
-wide_above, few_above = _comparison(">", WIDE), _comparison(">", FEW_LANES)
+wide_above, wide_at_least = _comparison(">", WIDE), _comparison(">=", WIDE)
+few_above = _comparison(">", FEW_LANES)
 
 
 @intrinsic
@@ -138,6 +140,39 @@ def sum_rows(context: Any, lists: Any, node: Any, table: Any, out: Any) -> Any:
         return target.get_dummy_value()
 
     return types.void(lists, types.int64, table, out), generate
+
+
+@intrinsic
+def add_scaled(context: Any, out: Any, start: Any, table: Any, first: Any, factor: Any) -> Any:
+    """Add `factor` times the row of singles at table[first] to as many values at out[start]."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        same, row = _repeated(builder, args[4], ROW.count), _row(target, builder, table, args[2:4])
+        address = vector_address(target, builder, out, args, same.type)
+        term = builder.fmul(builder.fpext(row, same.type), same)
+        builder.store(builder.fadd(builder.load(address, align=1), term), address, align=1)
+        return target.get_dummy_value()
+
+    return types.void(out, types.int64, table, types.int64, out.dtype), generate
+
+
+@intrinsic
+def triple_product(context: Any, weights: Any, start: Any, table: Any, a: Any, b: Any) -> Any:
+    """Σ w·x·y over the rows of singles at weights[start], table[a] and table[b]."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        x, y = (_row(target, builder, table, [args[2], first]) for first in args[3:])
+        sums = builder.fmul(builder.fmul(x, y), _row(target, builder, weights, args))
+        while half := sums.type.count // 2:
+            places = (ir.VectorType(INT32, half)([*range(at, at + half)]) for at in (0, half))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, it) for it in places))
+        return builder.extract_element(sums, INT32(0))
+
+    return types.float32(weights, types.int64, table, types.int64, types.int64), generate
+
+
+def _row(target: Any, builder: Any, table: Any, args: Any) -> Any:
+    return builder.load(vector_address(target, builder, table, args, ROW), align=1)
 
 
 @intrinsic

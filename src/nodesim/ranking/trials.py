@@ -12,16 +12,13 @@ from nodesim.ranking.search import Finder, Search
 from nodesim.runtime.bulk import usable_cores
 from nodesim.runtime.runner import Runner
 from nodesim.runtime.tasks import Task
-from nodesim.scoring.measure import Measure
 from nodesim.scoring.pairs import edge_numbers, score_all
 from nodesim.scoring.scorer import Scorer
 
 FOLDS = 100  # deleting 1% of the edges at once hardly changes the lists
 TRIAL_EDGES = 30_000  # deleted in all: the mean was then within 6% on two social graphs
-UNSEEN_SHARE = 0.05  # of the edges, kept from a refitted model; without more, its scores sink
-ENOUGH_UNSEEN, MOST_REFITS = 2000, 8
-
-Trial = tuple[Ints, Measure]  # edges to delete, and what scores them
+ENOUGH_UNSEEN, MOST_REFITS = 2000, 16  # edges, and fits, for a measure that learns
+FEWEST_UNSEEN_FOLDS = 40
 
 
 def scored_in_folds(scorer: Scorer, sources: Ids, targets: Ids, runner: Runner) -> Pairs:
@@ -31,10 +28,12 @@ def scored_in_folds(scorer: Scorer, sources: Ids, targets: Ids, runner: Runner) 
     ends = graph.positions[sources], graph.positions[targets]
     edge_of = edge_numbers(graph, edges, sources, targets)
     parts = [Pairs(NO_IDS, NO_IDS, NO_WEIGHTS)]
-    for fold, measure in _unseen(scorer, edges, np.unique(edge_of), FOLDS // 4, runner):
+    folds, learns = _deal(scorer, edges, np.unique(edge_of), FOLDS // 4)
+    for fold in folds:
         deleted = flags_at(fold, graph.n_edges)
         thinned, rows = with_edges(graph, edges, ~deleted), deleted[edge_of]
         there = [thinned.ids()[end[rows]] for end in ends]
+        measure = scorer.measure.refitted(thinned, runner) if learns else scorer.measure
         scores = score_all(
             replace(scorer, graph=thinned, measure=measure), there[0], there[1], runner
         )
@@ -48,23 +47,20 @@ def _folds(edges: Ints, count: int) -> list[Ints]:
     return [chosen[start : start + max(size, 1)] for start in range(0, len(chosen), max(size, 1))]
 
 
-def _unseen(
-    scorer: Scorer, edges: tuple[Ids, Ids, Floats | None], chosen: Ints, count: int, runner: Runner
-) -> list[Trial]:
-    """Folds, each with a measure that has not learned from it: a model knows its own edges."""
-    graph, measure = scorer.graph, scorer.measure
-    if not len(chosen) or not measure.has_seen(graph, graph.ids()[edges[0]], graph.ids()[edges[1]]):
-        return [(fold, measure) for fold in _folds(chosen, count)]
-    # A model notices even a few more edges missing.
-    folds = _folds(chosen, max(count, FOLDS * len(chosen) // graph.n_edges))
-    trials: list[Trial] = []
-    step = max(1, int(UNSEEN_SHARE * graph.n_edges / len(folds[0])))
-    for start in range(0, min(len(folds), -(-ENOUGH_UNSEEN // len(folds[0]))), step)[:MOST_REFITS]:
-        group = folds[start : start + step]
-        rest = with_edges(graph, edges, ~flags_at(np.concatenate(group), graph.n_edges))
-        refitted = measure.refitted(rest, runner)
-        trials += [(fold, refitted) for fold in group]
-    return trials
+def _deal(
+    scorer: Scorer, edges: tuple[Ids, Ids, Floats | None], chosen: Ints, count: int
+) -> tuple[list[Ints], bool]:
+    """The folds, and whether the measure must be fitted anew without each.
+
+    A model knows its own edges, and scores differently in any graph but the one it learned from.
+    """
+    graph, ends = scorer.graph, scorer.graph.ids()[np.array(edges[:2])]
+    if not len(chosen) or not scorer.measure.has_seen(graph, *ends):
+        return _folds(chosen, count), False
+    count = max(count, FOLDS * len(chosen) // graph.n_edges)
+    most = max(FEWEST_UNSEEN_FOLDS, len(chosen) * MOST_REFITS // ENOUGH_UNSEEN)
+    folds = _folds(chosen, min(count, most))
+    return folds[: min(MOST_REFITS, -(-ENOUGH_UNSEEN // len(folds[0])))], True
 
 
 def listed_in_folds(
@@ -74,9 +70,10 @@ def listed_in_folds(
     graph = search.scorer.graph
     edges = graph.edge_positions()
     edge_of = edge_numbers(graph, edges, sources, targets)
-    folds = _unseen(search.scorer, edges, np.unique(edge_of), count, runner)
+    folds, learns = _deal(search.scorer, edges, np.unique(edge_of), count)
     local = Runner(usable_cores(), runner.progress) if runner.client else runner
-    task = _DeleteAndSearch(search, edges, graph.positions[[sources, targets]], edge_of)
+    fitter = Runner(max(1, local.threads // max(len(folds), 1))) if learns else None
+    task = _DeleteAndSearch(search, edges, graph.positions[[sources, targets]], edge_of, fitter)
     if not (results := list(local.map(task, folds, "Calibrating"))):
         return 0, np.empty(0, np.int64), np.empty(0)
     tried, ranks, scores = zip(*results, strict=True)
@@ -84,17 +81,17 @@ def listed_in_folds(
 
 
 @dataclass(frozen=True)
-class _DeleteAndSearch(Task[Trial, tuple[int, Ints, Floats]]):
+class _DeleteAndSearch(Task[Ints, tuple[int, Ints, Floats]]):
     search: Search
     edges: tuple[Ids, Ids, Floats | None]
     links: Ids  # a row of sources and one of targets, by position
     edge_of: Ints
+    fitter: Runner | None  # for a measure that learns
 
-    def worker(self) -> Callable[[Trial], tuple[int, Ints, Floats]]:
+    def worker(self) -> Callable[[Ints], tuple[int, Ints, Floats]]:
         return self._try
 
-    def _try(self, trial: Trial) -> tuple[int, Ints, Floats]:
-        fold, measure = trial
+    def _try(self, fold: Ints) -> tuple[int, Ints, Floats]:
         graph, among = self.search.scorer.graph, self.search.among
         gone = flags_at(fold, graph.n_edges)
         thinned = with_edges(graph, self.edges, ~gone)
@@ -102,7 +99,9 @@ class _DeleteAndSearch(Task[Trial, tuple[int, Ints, Floats]]):
             among = thinned.ids()[graph.positions[among]]
         starts, ends = thinned.ids()[self.links[:, gone[self.edge_of]]]
         sources, deleted = np.unique(starts), packed(starts, ends)
-        scorer = replace(self.search.scorer, graph=thinned, measure=measure)
+        scorer = replace(self.search.scorer, graph=thinned)
+        if self.fitter is not None:
+            scorer = replace(scorer, measure=scorer.measure.refitted(thinned, self.fitter))
         search = replace(self.search, scorer=scorer, among=among, n_sources=len(sources))
 
         def hits() -> Iterator[tuple[Ints, Floats]]:

@@ -16,7 +16,9 @@ from nodesim.kernels.arrays import Ids, Ints, distinct, flags_at, packed, unpack
 
 CANDIDATES = 64
 POPULAR, TRENDING = 3, 24  # places among them for the nodes with most edges, or most recent ones
-WEIGHTED = [p for p, name in enumerate(pair_kernel.NAMES) if re.search("walk|flow|diff|best", name)]
+WEIGHTED = [
+    p for p, name in enumerate(pair_kernel.NAMES) if re.search("walk|flow|diff|of_|mutual", name)
+]
 # In a directed graph, resource allocation by each pattern, and whether it is from v to u.
 ARC_PATTERNS = {
     "path": ("path", False),

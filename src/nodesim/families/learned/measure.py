@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from nodesim.errors import ArgumentError, tell, whole_number
 from nodesim.families.learned import boosting
-from nodesim.families.learned.boosting import Forest
 from nodesim.families.learned.features import CANDIDATES, Describer, feature_names
 from nodesim.families.learned.fingerprint import fingerprint, has_seen
+from nodesim.families.learned.forest import Forest, chances
 from nodesim.families.learned.training import examples
 from nodesim.families.paths.measures import surroundings
 from nodesim.graph.assemble import with_edges
@@ -113,7 +113,7 @@ class Learned(Measure):
 
 @index
 def _fitted(graph: Graph, seed: int, runner: Unkeyed) -> Model:
-    forest, gains = boosting.fit(*examples(graph, seed, runner.value), seed % 2**32)
+    forest, gains = boosting.fit(*examples(graph, seed, runner.value), seed)
     return Model(forest, feature_names(graph), gains, kind_of(graph), fingerprint(graph))
 
 
@@ -164,7 +164,7 @@ class LearnedScorer(Scorer):
             scores = np.empty(len(sources))
             for start in range(0, len(sources), PIECE):
                 span = slice(start, start + PIECE)
-                scores[span] = boosting.chances(
+                scores[span] = chances(
                     forest, features_unseen(describer, sources[span], targets[span])
                 )
             return scores

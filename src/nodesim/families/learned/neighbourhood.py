@@ -13,26 +13,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodesim.families.learned.embedding import Embedding
 from nodesim.kernels.arrays import (
     Adjacency,
     CountsOut,
+    FlagsOut,
     Floats,
     FloatsOut,
     Ids,
     IdsOut,
-    Singles,
     SinglesOut,
     WordsOut,
     aligned_zeros,
 )
 from nodesim.kernels.intrinsics import WIDE, keep_rolled, signed
 from nodesim.kernels.jit import helper, rare_helper
-from nodesim.kernels.sorted_lists import neighbours, weight_at
+from nodesim.kernels.sorted_lists import lower_bound, neighbours, weight_at
 
 HUB = 4096  # such a node says almost nothing about a pair, and would make the work quadratic
 BALL_EDGES = 160
+LOOKUP_COST = 40  # of a binary search, in entries of a list that are passed in that time
 COUNT, ROOTS, WALK, OWN = range(4)  # in a record; OWN is the weight of the edge from the source
 RECORD = 4
+SUMS = 16  # rows with a lane for each target
 
 
 class View(NamedTuple):
@@ -43,13 +46,15 @@ class View(NamedTuple):
     shares: Floats  # 1 / strength
     log_shares: Floats  # 1 / ln degree
     components: Ids
-    diffusion: Singles  # for each node, a unit vector at each scale
-    facts: SinglesOut  # for each node; the last two are NaN until they are needed
+    embedding: Embedding
+    facts: SinglesOut  # for each node; the last three are NaN until they are needed
 
 
 class Scratch(NamedTuple):
     records: FloatsOut
     touched: IdsOut
+    near: FlagsOut  # whether a node has a record
+    entries: IdsOut  # of a target's list
     lanes_at: WordsOut  # for each node, a bit for each of the current targets that it is next to
     balls: FloatsOut  # two rows of a flow for each node
     hops: IdsOut  # laid out alike
@@ -62,12 +67,14 @@ def new_scratch(count: int) -> Scratch:
     return Scratch(
         aligned_zeros(RECORD * count),
         np.empty(count + 1, np.uint32),
+        np.zeros(count, np.bool_),
+        np.empty(count + 1, np.uint32),
         np.zeros(count, np.uint64),
         np.zeros(2 * count),
         np.zeros(2 * count, np.uint32),
         np.empty(2 * BALL_EDGES + 4, np.uint32),
         aligned_zeros(2 * WIDE, np.uint16),
-        aligned_zeros(5 * WIDE),
+        aligned_zeros(SUMS * WIDE),
     )
 
 
@@ -104,6 +111,33 @@ def clear(view: View, scratch: Scratch, u: int, count: int) -> None:
             scratch.records[np.uint64(RECORD * y + part)] = 0.0
     for x in neighbours(view.lists, u):
         scratch.records[RECORD * x + OWN] = 0.0
+
+
+@rare_helper
+def widen(view: View, scratch: Scratch, u: int, count: int) -> int:
+    """Add the rest of the source's neighbours to `touched`, and mark all that are in it as near."""
+    for x in neighbours(view.lists, u):
+        scratch.touched[count] = x
+        count += scratch.records[RECORD * x + COUNT] == 0
+    for y in scratch.touched[:count]:
+        scratch.near[y] = True
+    return count
+
+
+@rare_helper
+def near_entries(view: View, scratch: Scratch, v: int, count: int) -> int:
+    """Fill `entries` with the places of the `count` near nodes in the list of v. Counts them."""
+    own, found = neighbours(view.lists, v), np.uint64(0)
+    if len(own) > LOOKUP_COST * count:
+        for y in scratch.touched[:count]:
+            place = scratch.entries[found] = min(lower_bound(own, 0, len(own), y), len(own) - 1)
+            found += np.uint64(own[place] == y)
+    else:
+        for place in range(len(own)):
+            keep_rolled()
+            scratch.entries[found] = place
+            found += np.uint64(scratch.near[own[place]])
+    return signed(found)
 
 
 @rare_helper

@@ -14,6 +14,8 @@ import math
 
 import numpy as np
 
+from nodesim.families.learned import embedding
+from nodesim.families.learned.embedding import fill_products, look_ahead
 from nodesim.families.learned.neighbourhood import (
     BALL_EDGES,
     COUNT,
@@ -29,77 +31,68 @@ from nodesim.families.learned.neighbourhood import (
     degree_of,
     expand,
     fill_ball,
+    near_entries,
+    widen,
 )
 from nodesim.kernels.arrays import (
-    Adjacency,
     CountsOut,
     Flags,
-    Floats,
     FloatsOut,
     Ids,
-    Singles,
     SinglesOut,
 )
 from nodesim.kernels.intrinsics import (
     ONE,
-    ROW_BYTES,
     WIDE,
     add_at_bits,
     keep_rolled,
+    lowest_bit,
+    prefetch,
     signed,
-    sum_rows,
 )
-from nodesim.kernels.jit import kernel, rare_helper
+from nodesim.kernels.jit import helper, kernel, rare_helper
 from nodesim.kernels.sorted_lists import neighbours, weight_at
 
-SCALES = (3, 10, 30)  # steps of diffusion
-DIFFUSION_LANES = ROW_BYTES // 4
-OF_PAIR = [
-    "common_neighbors",
-    "resource_allocation",
-    "adamic_adar",
-    "jaccard",
-    "cosine",
-    "hub_promoted",
-    "walk_2",
-    "paths_3",
-    "l3",
-    "walk_3",
-    "density_3",
-    "density_shared",
-    "hops",
-    "flow",
-    "same_component",
-] + [f"diffusion_{steps}" for steps in SCALES]
-FACTS = ["degree", "strength", "neighbor_degree", "component_size", "clustering", "best_walk_2"]
+OF_PATHS = [
+    *("common_neighbors", "resource_allocation", "adamic_adar", "jaccard", "cosine"),
+    *("hub_promoted", "walk_2", "paths_3", "l3", "walk_3", "density_3", "cosine_3"),
+]
+# Each is summed over the shared neighbours; `_add_shared` has the terms.
+OF_SHARED = [
+    *("density_shared", "local_community", "local_allocation", "tie_product", "tie_least"),
+    *("shared_clustering", "shared_wedges", "shared_exclusive", "best_allocation"),
+]
+OF_PAIR = [*OF_PATHS, *OF_SHARED, "mutual_best", "hops", "flow", "same_component", *embedding.NAMES]
+FACTS = ["degree", "strength", "neighbor_degree", "component_size", "clustering"]
+FACTS += ["reach_2", "unlinked_walk_2", "best_walk_2"]
 # Of one end: its cosines with the other end's neighbours, and how the pair ranks among its own.
 OF_END = [
-    "mean_cosine",
-    "squared_cosines",
-    "max_cosine",
-    "max_containment",
-    "share_of_best",
-    *FACTS,
+    *("mean_cosine", "squared_cosines", "max_cosine", "max_containment", "coverage"),
+    *("share_of_unlinked", "share_of_best", *FACTS),
 ]
 NAMES = [*OF_PAIR, *(f"{name}_{end}" for end in "ab" for name in OF_END)]
-N_SCALES, N_PAIR, N_FACTS, N_END, N_FEATURES = map(len, (SCALES, OF_PAIR, FACTS, OF_END, NAMES))
+N_SHARED, N_PAIR, N_FACTS, N_END, N_FEATURES = map(len, (OF_SHARED, OF_PAIR, FACTS, OF_END, NAMES))
+WALK_2, SHARED, MUTUAL, HOPS = map(NAMES.index, ("walk_2", OF_SHARED[0], "mutual_best", "hops"))
+CLUSTERING, REACH, UNLINKED, BEST = range(N_FACTS - 4, N_FACTS)
+N_COSINES = OF_END.index("share_of_unlinked")
 FAR = 99  # hops, beyond the balls
 
 
 @kernel
 def fill_facts(view: View, scratch: Scratch, nodes: Ids) -> None:
-    """Work out the clustering and the best unlinked two-step walk of nodes that lack them."""
+    """For nodes that lack them, work out the facts about their two-step walks."""
     for u in nodes:
         facts = view.facts[u * N_FACTS :]
-        if math.isnan(facts[N_FACTS - 1]):
-            count, corners, best = expand(view, scratch, u), 0.0, 0.0
+        if math.isnan(facts[BEST]):
+            count, total, best = expand(view, scratch, u), 0.0, 0.0
             for y in scratch.touched[:count]:
-                record = scratch.records[RECORD * y :]
-                corners += record[COUNT] * (record[OWN] > 0)
-                best = max(best, record[WALK] * ((record[OWN] == 0) & (y != u)))
+                at = np.uint64(y) * np.uint64(RECORD)
+                unlinked = (scratch.records[at + np.uint64(OWN)] == 0) & (y != u)
+                walk = scratch.records[at + np.uint64(WALK)] * unlinked
+                total, best = total + walk, max(best, walk)
             clear(view, scratch, u, count)
-            facts[N_FACTS - 2] = corners / max(facts[0] * (facts[0] - 1), 1)
-            facts[N_FACTS - 1] = best
+            facts[REACH], facts[UNLINKED] = count, total
+            facts[BEST] = best  # last, as other threads take it for the sign that all are there
 
 
 @kernel
@@ -112,15 +105,21 @@ def fill_features(
         u, stop = sources[start], start
         while stop < len(sources) and sources[stop] == u:
             stop += 1
-        count, ball = expand(view, scratch, u), fill_ball(view, scratch, u, 0)
+        count = widen(view, scratch, u, expand(view, scratch, u))
+        ball = fill_ball(view, scratch, u, 0)
         for first in range(start, stop, WIDE):
             width = min(WIDE, stop - first)
             for lane in range(width):
                 row = out[(first + lane) * N_FEATURES :]
                 own = row[N_PAIR + N_END * (not source_is_a[first + lane]) :]
-                _scan_target(view, scratch, u, targets[first + lane], lane, row, own)
-                _far_features(view, scratch, u, targets[first + lane], row[N_PAIR - N_SCALES - 3 :])
+                v = targets[first + lane]
+                look_ahead(view.embedding, v)
+                prefetch(view.facts, v * N_FACTS)
+                _scan_target(view, scratch, u, v, count, lane, row, own)
+                _far_features(view, scratch, u, v, row[HOPS:])
             _walk_with_lanes(view, scratch, u)
+            for y in scratch.touched[:count]:
+                scratch.lanes_at[y], scratch.near[y] = 0, first + WIDE < stop
             for lane in range(width):
                 v, row = targets[first + lane], out[(first + lane) * N_FEATURES :]
                 flipped = N_END * source_is_a[first + lane]
@@ -141,11 +140,20 @@ def fill_features(
 
 @rare_helper
 def _scan_target(
-    view: View, scratch: Scratch, u: int, v: int, lane: int, row: SinglesOut, own: SinglesOut
+    view: View,
+    scratch: Scratch,
+    u: int,
+    v: int,
+    count: int,
+    lane: int,
+    row: SinglesOut,
+    own: SinglesOut,
 ) -> None:
     lists, records, bit = view.lists, scratch.records, ONE << np.uint64(lane)
     shared = ra = aa = walk_2 = paths = l3 = walk_3 = cosines = squares = most = contained = 0.0
-    for entry in range(np.uint64(lists.offsets[v]), np.uint64(lists.offsets[v + 1])):
+    covered = 0
+    for place in scratch.entries[: near_entries(view, scratch, v, count)]:
+        entry = np.uint64(lists.offsets[v] + place)
         y = lists.ids[entry]
         at, root = np.uint64(y) * np.uint64(RECORD), view.roots[y]
         onward = weight_at(lists, entry) * view.shares[y]
@@ -155,6 +163,7 @@ def _scan_target(
         if root * root * (HUB + 0.5) > 1:
             scratch.lanes_at[y] |= bit
             cosine = records[at] * root
+            covered += records[at] > 0
             paths, l3 = paths + records[at], l3 + records[at + np.uint64(ROOTS)] * root
             walk_3 += records[at + np.uint64(WALK)] * onward
             cosines, squares = cosines + cosine, squares + cosine * cosine
@@ -167,13 +176,14 @@ def _scan_target(
         walk_3 * math.sqrt(view.shares[u] * view.shares[v]),
         paths / (a * b),
     )
+    row[11] = l3 * view.roots[u] * view.roots[v]
     own[0], own[1] = cosines * view.roots[u] / b, squares / a
-    own[2], own[3] = most * view.roots[u], contained
+    own[2], own[3], own[4] = most * view.roots[u], contained, covered / b
 
 
 @rare_helper
 def _far_features(view: View, scratch: Scratch, u: int, v: int, row: SinglesOut) -> None:
-    """Where the two balls meet, and how alike the ends are once noise has diffused."""
+    """Where the two balls meet, and how alike the ends are in the graph at large."""
     size, count, hops, flow = len(view.roots), fill_ball(view, scratch, v, 1), FAR, 0.0
     for z in scratch.queues[BALL_EDGES + 2 :][:count]:
         if scratch.hops[z]:
@@ -181,19 +191,14 @@ def _far_features(view: View, scratch: Scratch, u: int, v: int, row: SinglesOut)
             flow += scratch.balls[z] * scratch.balls[size + z] * view.shares[z]
     clear_ball(view, scratch, 1, count)
     row[0], row[1], row[2] = hops, flow, view.components[u] == view.components[v]
-    for scale in range(N_SCALES):
-        ours = view.diffusion[(u * N_SCALES + scale) * DIFFUSION_LANES :]
-        theirs, total = view.diffusion[(v * N_SCALES + scale) * DIFFUSION_LANES :], np.float32(0)
-        for lane in range(DIFFUSION_LANES):
-            total += ours[lane] * theirs[lane]
-        row[3 + scale] = total
+    fill_products(view.embedding, u, v, row[3:])
 
 
 @rare_helper
 def _walk_with_lanes(view: View, scratch: Scratch, u: int) -> None:
     """For each neighbour x of u, count what it shares with each target, and add that up."""
     lists, counts, sums = view.lists, scratch.counts, scratch.sums
-    for place in range(5 * WIDE):
+    for place in range((N_COSINES + N_SHARED) * WIDE):
         sums[place] = 0
     for x in neighbours(lists, u):
         if degree_of(lists, x) > HUB:
@@ -208,7 +213,33 @@ def _walk_with_lanes(view: View, scratch: Scratch, u: int) -> None:
                     add_at_bits(
                         counts, WIDE, scratch.lanes_at[y] & scratch.lanes_at[x], np.uint16(1)
                     )
+            _add_shared(view, scratch, x, sums[N_COSINES * WIDE :])
         _add_lanes(counts, view.roots[x], sums)
+
+
+@rare_helper
+def _add_shared(view: View, scratch: Scratch, x: int, sums: FloatsOut) -> None:
+    """Add the terms of OF_SHARED for the targets that share x with the source.
+
+    Of the other neighbours of x, `ours` are next to the source, `theirs` next to the target, and
+    `both` next to both. The two local terms are Cannistraci's CH2 and CRA.
+    """
+    lanes, others = scratch.lanes_at[x], degree_of(view.lists, x) - 1.0
+    ours, clustering = scratch.records[RECORD * x + COUNT], view.facts[x * N_FACTS + CLUSTERING]
+    share, wedges = 1 / (others + 1), 1 / (1 + (1 - clustering) * others * (others + 1) / 2)
+    while lanes:
+        lane = signed(lowest_bit(lanes))
+        lanes &= lanes - ONE
+        theirs, both, own = scratch.counts[lane], scratch.counts[WIDE + lane], sums[lane:]
+        own[0] += both
+        own[WIDE] += (1 + both) / max(others - both, 1)
+        own[2 * WIDE] += both * share
+        own[3 * WIDE] += (ours + 1) * (theirs + 1) * share * share
+        own[4 * WIDE] += min(ours, theirs) * share
+        own[5 * WIDE] += clustering
+        own[6 * WIDE] += wedges
+        own[7 * WIDE] += 1 / max((others - ours) * (others - theirs), 1)
+        own[8 * WIDE] = max(own[8 * WIDE], share)
 
 
 @rare_helper  # LLVM vectorises this only on its own
@@ -220,7 +251,7 @@ def _add_lanes(counts: CountsOut, root: float, sums: FloatsOut) -> None:
         most, contained = sums[2 * WIDE + lane], sums[3 * WIDE + lane]
         sums[2 * WIDE + lane] = cosine if cosine > most else most
         sums[3 * WIDE + lane] = cosine * root if cosine * root > contained else contained
-        sums[4 * WIDE + lane] += counts[WIDE + lane]
+        sums[4 * WIDE + lane] += counts[lane] > 0
         counts[lane] = counts[WIDE + lane] = 0
 
 
@@ -236,24 +267,23 @@ def _finish(
     theirs: SinglesOut,
 ) -> None:
     lists, sums = view.lists, scratch.sums[lane:]
-    for y in neighbours(lists, v):
-        scratch.lanes_at[y] = 0
+
     a, b = float(max(degree_of(lists, u), 1)), float(max(degree_of(lists, v), 1))
     theirs[0], theirs[1] = sums[0] * view.roots[v] / a, sums[WIDE] / b
     theirs[2], theirs[3] = sums[2 * WIDE] * view.roots[v], sums[3 * WIDE]
-    row[11] = sums[4 * WIDE] / (row[0] * (row[0] - 1)) if row[0] > 1 else -1
+    theirs[4] = sums[4 * WIDE] / a
+    for place in range(N_SHARED):
+        row[SHARED + place] = sums[(N_COSINES + place) * WIDE]
+    row[SHARED] = row[SHARED] / (row[0] * (row[0] - 1)) if row[0] > 1 else -1
+    best_of_ours = _standing(view, u, row[WALK_2], own[N_COSINES:])
+    row[MUTUAL] = best_of_ours * _standing(view, v, row[WALK_2], theirs[N_COSINES:])
+
+
+@helper
+def _standing(view: View, node: int, walk: float, out: SinglesOut) -> float:
+    """Fill in the two shares and the facts of one end. Returns the share of its best."""
+    facts = view.facts[node * N_FACTS :]
     for place in range(N_FACTS):
-        own[5 + place] = view.facts[u * N_FACTS + place]
-        theirs[5 + place] = view.facts[v * N_FACTS + place]
-    own[4] = row[6] / max(own[N_END - 1], 1e-9)
-    theirs[4] = row[6] / max(theirs[N_END - 1], 1e-9)
-
-
-@kernel
-def diffuse(lists: Adjacency, shares: Floats, table: Singles, out: SinglesOut) -> None:
-    """One step of a lazy walk: each row becomes the mean of itself and its neighbours' mean."""
-    for v in range(len(shares)):
-        row, own = out[v * DIFFUSION_LANES :], table[v * DIFFUSION_LANES :]
-        sum_rows(lists, v, table, row)
-        for lane in range(DIFFUSION_LANES):
-            row[lane] = np.float32(0.5) * (own[lane] + np.float32(shares[v]) * row[lane])
+        out[2 + place] = facts[place]
+    out[0], out[1] = walk / max(facts[UNLINKED], 1e-9), walk / max(facts[BEST], 1e-9)
+    return out[1]

@@ -52,7 +52,7 @@ class Examples(NamedTuple):
 def examples(graph: Graph, seed: int, runner: Runner) -> Examples:
     arcs = len(graph.outgoing.ids) / (1 + graph.bipartite)
     # Large graphs share the rows among a few folds, as each fold rebuilds the graph.
-    count = int(np.clip(math.ceil(POSITIVES * FOLDS / arcs), 1, FOLDS * ROUNDS))
+    count = int(np.clip(math.ceil(POSITIVES * FOLDS / arcs), 2, FOLDS * ROUNDS))
     windows = _windows(graph, 1 + count // 3)
     count = len(windows) or count
     task = _Fold(graph, graph.edge_positions(), seed, POSITIVES / count, windows)

@@ -6,15 +6,15 @@ with its old edges faded.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nodesim.families.learned import pair_kernel
+from nodesim.families.learned.embedding import embed
 from nodesim.families.learned.neighbourhood import View
-from nodesim.families.learned.pair_kernel import DIFFUSION_LANES, FACTS, SCALES
+from nodesim.families.learned.pair_kernel import FACTS, REACH
 from nodesim.families.learned.recency import faded
+from nodesim.families.structure.counts import count_triangles
 from nodesim.graph.frozen import Graph
 from nodesim.graph.indexes import index
-from nodesim.kernels.arrays import TINY, Adjacency, Floats, Ids, Singles, aligned_zeros
+from nodesim.kernels.arrays import Adjacency, Ids
 from nodesim.kernels.sorted_lists import matvec
 from nodesim.kernels.weights import weight_sums
 from nodesim.scoring.patterns import reciprocal, undirected
@@ -47,42 +47,13 @@ def _view(lists: Adjacency, positions: Ids) -> View:
     components = connected_components(pattern, connection="strong")[1].astype(np.uint32)
     facts = np.full((count, len(FACTS)), np.nan, np.float32)
     around = matvec(lists, degrees, np.arange(count, dtype=np.uint32)) * reciprocal(degrees)
-    facts[:, :4] = np.column_stack([degrees, sums, around, np.bincount(components)[components]])
+    triangles = np.zeros(count, np.int64)
+    count_triangles(lists, 0, 1, np.zeros(count, np.bool_), triangles)
+    clustering = 2 * triangles * reciprocal(degrees * (degrees - 1))
+    sizes = np.bincount(components)[components]
+    facts[:, :REACH] = np.column_stack([degrees, sums, around, sizes, clustering])
     logs, shares = np.log(np.maximum(degrees, 1)), reciprocal(sums)
-    diffusion = _diffused(
-        lists,
-        shares,
-        np.resize(positions, count) + np.arange(count) // len(positions) * len(positions),
-    )
-    return View(
-        lists,
-        np.sqrt(reciprocal(degrees)),
-        shares,
-        reciprocal(logs),
-        components,
-        diffusion,
-        facts.ravel(),
-    )
-
-
-def _diffused(lists: Adjacency, shares: Floats, positions: NDArray) -> Singles:
-    """Random signs, smoothed by a lazy walk. Nodes of one region end up with like vectors.
-
-    The signs go by position, so they stay with their nodes when edges are deleted.
-    """
-    count = len(shares)
-    signs = np.random.default_rng(0).integers(0, 2, (count, DIFFUSION_LANES), np.int8)[positions]
-    table, spare = (aligned_zeros(count * DIFFUSION_LANES, np.float32) for _ in range(2))
-    table.reshape(count, -1)[:] = (2 * signs - 1) * np.sqrt(shares, dtype=np.float32)[:, None]
-    mass = reciprocal(shares)
-    mass = (mass / max(mass.sum(), TINY)).astype(np.float32)
-    snapshots = np.empty((count, len(SCALES), DIFFUSION_LANES), np.float32)
-    for scale, steps in enumerate(np.diff(SCALES, prepend=0)):
-        for _ in range(steps):
-            pair_kernel.diffuse(lists, shares, table, spare)
-            table, spare = spare, table
-        rows = table.reshape(count, -1)
-        rows -= np.einsum("i,ij", mass, rows)  # what all nodes end up with says nothing
-        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-        np.divide(rows, np.maximum(lengths, 1e-18)[:, None], out=snapshots[:, scale])
-    return snapshots.ravel()
+    places = np.resize(positions, count) + np.arange(count) // len(positions) * len(positions)
+    embedding = embed(lists, shares, places)
+    roots = np.sqrt(reciprocal(degrees))
+    return View(lists, roots, shares, reciprocal(logs), components, embedding, facts.ravel())
