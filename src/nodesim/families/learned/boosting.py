@@ -33,7 +33,7 @@ from nodesim.kernels.arrays import (
 from nodesim.kernels.jit import helper, kernel, rare_helper
 
 # Chosen on edges hidden from training graphs. Twice the trees found no more links.
-TREES, RATE, SHARE = 200, 0.05, 0.12  # the share is of the features, for each level
+TREES, RATE, SHARE = 200, 0.05, 0.2  # the share is of the features, for each level
 L2, LEAST_GAIN, LEAST_HESSIAN = 30.0, 2.0, 4.0  # the penalty on a leaf; what a split must have
 BIN_SAMPLE = 20_000  # rows
 AT_ONCE = 4  # features in a pass, whose additions do not wait for each other
@@ -60,10 +60,8 @@ def fit(rows: NDArray, labels: NDArray, offsets: Floats, seed: int) -> tuple[For
     for _ in range(30):  # the constant with which the expected links are as many as the real ones
         base *= labels.sum() / (1 - 1 / (1 + base * odds)).sum()
     edges, bins = _binned(rows, random)
-    used = list(
-        {bins[place].tobytes(): place for place in np.flatnonzero(bins.any(axis=1))}.values()
-    )
-    used = used or [0]
+    unlike = {bins[place].tobytes(): int(place) for place in np.flatnonzero(bins.any(axis=1))}
+    used = list(unlike.values()) or [0]  # without weights, some features are the same
     growth = Growth(
         bins.ravel(),
         labels.astype(np.float64),

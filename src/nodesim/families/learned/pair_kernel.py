@@ -63,17 +63,22 @@ OF_SHARED = [
     *("shared_clustering", "shared_wedges", "shared_exclusive", "best_allocation"),
 ]
 OF_PAIR = [*OF_PATHS, *OF_SHARED, "mutual_best", "hops", "flow", "same_component", *embedding.NAMES]
-FACTS = ["degree", "strength", "neighbor_degree", "component_size", "clustering"]
+FACTS = ["degree", "strength", "component_size", "clustering"]
+FACTS += [
+    f"neighbor_{mean}"
+    for mean in ("degree", "inverse_degree", "leaves", "clustering", "log_degree", "spread")
+]
 FACTS += ["reach_2", "unlinked_walk_2", "best_walk_2"]
 # Of one end: its cosines with the other end's neighbours, and how the pair ranks among its own.
 OF_END = [
     *("mean_cosine", "squared_cosines", "max_cosine", "max_containment", "coverage"),
-    *("share_of_unlinked", "share_of_best", *FACTS),
+    *("share_of_unlinked", "share_of_best", "degree_gap", *FACTS),
 ]
 NAMES = [*OF_PAIR, *(f"{name}_{end}" for end in "ab" for name in OF_END)]
 N_SHARED, N_PAIR, N_FACTS, N_END, N_FEATURES = map(len, (OF_SHARED, OF_PAIR, FACTS, OF_END, NAMES))
 WALK_2, SHARED, MUTUAL, HOPS = map(NAMES.index, ("walk_2", OF_SHARED[0], "mutual_best", "hops"))
-CLUSTERING, REACH, UNLINKED, BEST = range(N_FACTS - 4, N_FACTS)
+CLUSTERING = FACTS.index("clustering")
+LOG_DEGREE, SPREAD, REACH, UNLINKED, BEST = range(N_FACTS - 5, N_FACTS)
 N_COSINES = OF_END.index("share_of_unlinked")
 FAR = 99  # hops, beyond the balls
 
@@ -153,7 +158,7 @@ def _scan_target(
     shared = ra = aa = walk_2 = paths = l3 = walk_3 = cosines = squares = most = contained = 0.0
     covered = 0
     for place in scratch.entries[: near_entries(view, scratch, v, count)]:
-        entry = np.uint64(lists.offsets[v] + place)
+        entry = lists.offsets[v] + place
         y = lists.ids[entry]
         at, root = np.uint64(y) * np.uint64(RECORD), view.roots[y]
         onward = weight_at(lists, entry) * view.shares[y]
@@ -275,15 +280,17 @@ def _finish(
     for place in range(N_SHARED):
         row[SHARED + place] = sums[(N_COSINES + place) * WIDE]
     row[SHARED] = row[SHARED] / (row[0] * (row[0] - 1)) if row[0] > 1 else -1
-    best_of_ours = _standing(view, u, row[WALK_2], own[N_COSINES:])
-    row[MUTUAL] = best_of_ours * _standing(view, v, row[WALK_2], theirs[N_COSINES:])
+    best_of_ours = _standing(view, u, b, row[WALK_2], own[N_COSINES:])
+    row[MUTUAL] = best_of_ours * _standing(view, v, a, row[WALK_2], theirs[N_COSINES:])
 
 
 @helper
-def _standing(view: View, node: int, walk: float, out: SinglesOut) -> float:
-    """Fill in the two shares and the facts of one end. Returns the share of its best."""
+def _standing(view: View, node: int, other_degree: float, walk: float, out: SinglesOut) -> float:
+    """Fill in the rest of OF_END for one end. Returns the share of its best."""
     facts = view.facts[node * N_FACTS :]
     for place in range(N_FACTS):
-        out[2 + place] = facts[place]
+        out[3 + place] = facts[place]
+    # How unusual the other end's degree would be among its neighbours'.
+    out[2] = (math.log(other_degree) - facts[LOG_DEGREE]) / (facts[SPREAD] + 0.3)
     out[0], out[1] = walk / max(facts[UNLINKED], 1e-9), walk / max(facts[BEST], 1e-9)
     return out[1]

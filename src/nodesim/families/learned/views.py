@@ -46,14 +46,17 @@ def _view(lists: Adjacency, positions: Ids) -> View:
     )
     components = connected_components(pattern, connection="strong")[1].astype(np.uint32)
     facts = np.full((count, len(FACTS)), np.nan, np.float32)
-    around = matvec(lists, degrees, np.arange(count, dtype=np.uint32)) * reciprocal(degrees)
     triangles = np.zeros(count, np.int64)
     count_triangles(lists, 0, 1, np.zeros(count, np.bool_), triangles)
     clustering = 2 * triangles * reciprocal(degrees * (degrees - 1))
     sizes = np.bincount(components)[components]
-    facts[:, :REACH] = np.column_stack([degrees, sums, around, sizes, clustering])
     logs, shares = np.log(np.maximum(degrees, 1)), reciprocal(sums)
+    everyone, inverses = np.arange(count, dtype=np.uint32), reciprocal(degrees)
+    around = [degrees, inverses, 1.0 * (degrees == 1), clustering, logs, logs**2]
+    means = [matvec(lists, values, everyone) * inverses for values in around]
+    means[-1] = np.sqrt(np.maximum(means[-1] - means[-2] ** 2, 0)).round(5)
+    facts[:, :REACH] = np.column_stack([degrees, sums, sizes, clustering, *means])
     places = np.resize(positions, count) + np.arange(count) // len(positions) * len(positions)
     embedding = embed(lists, shares, places)
-    roots = np.sqrt(reciprocal(degrees))
+    roots = np.sqrt(inverses)
     return View(lists, roots, shares, reciprocal(logs), components, embedding, facts.ravel())
