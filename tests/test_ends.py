@@ -161,7 +161,7 @@ DENSE = ",a,b,c,d,e\n0,1,2,9,9,9\n1,2,3,8,8,8\n"
 @pytest.mark.parametrize(
     ("text", "given", "advice", "nodes", "edges"),
     [
-        ("user,venue_code\n1,2\n2,1\n", "", "--bipartite", 4, 2),
+        ("user,badge_code\n1,2\n2,1\n", "", "--bipartite", 4, 2),
         ("user,buddy\n1,2\n2,1\n", "", "--no-bipartite", 2, 1),
         ("u,v,label\n1,2,1\n2,3,0\n", "", "--weight label", 3, 1),
         ("u,v,label\n1,2,1\n2,3,0\n", "", "--source u --target v", 3, 2),
@@ -241,3 +241,23 @@ def test_an_option_that_cannot_apply_is_an_error(saved, options):
         with pytest.raises(ArgumentError, match=r"does not apply|needs weight"):
             nodesim.load(source, **options)
         assert nodesim.load(source, directed=False).n_edges == 1
+
+
+@pytest.mark.parametrize(
+    "header", ["InvoiceNo,StockCode", "CustomerNumber,ProductCode", "patient_id,doctor_id"]
+)
+def test_numbered_things_of_two_kinds_are_two_sides(saved, header):
+    g = nodesim.load(saved(f"{header}\n1,1\n1,2\n2,1\n3,2\n"))
+    assert (g.bipartite, g.n_nodes, g.n_edges) == (True, 5, 4)
+
+
+@pytest.mark.parametrize("again", ["Account", "Account.1"])
+def test_accounts_beside_their_banks_get_a_question(saved, again):
+    edges = list(nx.gnm_random_graph(60, 200, seed=0).edges)
+    rows = [f"{u % 5},A{u},{v % 5},A{v}\n" for u, v in edges]
+    path = saved("".join([f"From Bank,Account,To Bank,{again}\n", *rows]))
+    with pytest.raises(InputError, match="unclear which columns") as error:
+        nodesim.load(path)
+    source, target = re.findall(r'source="?([^" ]+)"? target="?([^" ]+)', str(error.value))[-1]
+    g = nodesim.load(path, source=source, target=target)
+    assert {*map(frozenset, g.edges().rows())} == {frozenset([f"A{u}", f"A{v}"]) for u, v in edges}

@@ -10,7 +10,9 @@ from networks import KINDS, generate, graph_of
 
 import nodesim
 from nodesim import ArgumentError, NodesimWarning
+from nodesim.families.learned import boosting
 from nodesim.families.learned import measure as learned
+from nodesim.families.learned.forest import chances
 
 NETWORK = nx.powerlaw_cluster_graph(400, 4, 0.6, seed=0)
 pytestmark = pytest.mark.filterwarnings("ignore:learned's metrics are estimated")
@@ -28,8 +30,11 @@ def means(table):
 def test_features_against_networkx():
     graph = nx.gnm_random_graph(30, 70, seed=1)
 
+    def ties(u, v):
+        return len({*graph[u]} & {*graph[v]})
+
     def cosine(u, v):
-        return len({*graph[u]} & {*graph[v]}) / (len(graph[u]) * len(graph[v])) ** 0.5
+        return ties(u, v) / (len(graph[u]) * len(graph[v])) ** 0.5
 
     pairs = [(u, v) for u, v in nx.non_edges(graph) if 0 < len(graph[u]) < len(graph[v])]
     for row in nodesim.pair_features(graph, pairs).iter_rows(named=True):
@@ -44,10 +49,51 @@ def test_features_against_networkx():
             "hops": nx.shortest_path_length(graph, u, v),
             "clustering_a": nx.clustering(graph, u),
             "degree_b": len(graph[v]),
+            "local_allocation": sum(shared.degree[z] / len(graph[z]) for z in shared),
+            "tie_least": sum(min(ties(u, z), ties(v, z)) / len(graph[z]) for z in shared),
+            "shared_clustering": sum(nx.clustering(graph, shared).values()),
+            "coverage_a": np.mean([ties(u, y) > 0 for y in graph[v]]),
+            "coverage_b": np.mean([ties(v, x) > 0 for x in graph[u]]),
+            "neighbor_log_degree_a": np.mean([np.log(len(graph[x])) for x in graph[u]]),
             "mean_cosine_a": np.mean([cosine(u, y) for y in graph[v]]),
             "max_cosine_b": max(cosine(v, x) for x in graph[u]),
         }
         assert {name: row[name] for name in expected} == pytest.approx(expected, rel=1e-6)
+
+
+def test_low_rank_features_against_numpy():
+    """Eight groups stand clear of the rest of the spectrum, so the iteration converges."""
+    graph = nx.planted_partition_graph(8, 30, 0.7, 0.02, seed=0)
+    matrix = nx.to_numpy_array(graph, range(240))
+    values, vectors = np.linalg.eigh(matrix / np.outer(*[matrix.sum(0) ** 0.25] * 2))
+    expected = (vectors[:, -8:] * values[-8:]) @ vectors[:, -8:].T
+    rows = nodesim.pair_features(graph, list(nx.non_edges(graph))[::20])
+    assert rows["low_rank_8"].to_numpy() == pytest.approx(
+        expected[rows["source"], rows["target"]], abs=1e-3
+    )
+
+
+def test_features_are_the_same_from_either_end_beside_a_hub():
+    """From a small end the hub's list is searched, and from the hub every list is scanned."""
+    graph = nx.barabasi_albert_graph(3000, 1, seed=0)
+    graph.add_edges_from((3000, v) for v in range(0, 3000, 3))
+    pairs = [(u, 3000) for u in range(1, 3000, 3)]
+    ours, theirs = (
+        nodesim.pair_features(graph, it)[:, 2:].to_numpy()
+        for it in (pairs, [pair[::-1] for pair in pairs])
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+
+
+def test_boosting_recovers_known_odds_behind_offsets():
+    rng = np.random.default_rng(0)
+    rows, offsets = rng.integers(0, 8, (40_000, 5)).astype(np.float32), rng.normal(0, 1, 40_000)
+    logits = np.where((rows[:, 1] > 3) & (rows[:, 3] < 2), 1.0, -2.0)
+    labels = rng.random(40_000) < 1 / (1 + np.exp(-logits - offsets))
+    forest, gains = boosting.fit(rows, labels, offsets, 0)
+    assert np.abs(chances(forest, rows) - 1 / (1 + np.exp(-logits))).mean() < 0.015
+    assert gains[[1, 3]].sum() > 0.95 * gains.sum()
+    assert np.array_equal(chances(forest, rows[37:140]), chances(forest, rows)[37:140])
 
 
 @pytest.mark.parametrize("kind", KINDS)

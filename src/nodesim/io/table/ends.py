@@ -111,11 +111,11 @@ def choose_ends(
     close = [
         pair
         for points, pair in rivals
-        if points > best - LEAD
+        if (points > best - LEAD or _is_finer(pair, ours))
         and not any(all(map(_name_one_thing, ours, ends)) for ends in (pair, pair[::-1]))
     ]
     if close:
-        raise _question([ours, *close[:2]])
+        raise _question([ours, *close[:2]], [column.name for column in columns])
     first, second = (column.place for column in ours)
     return (second, first) if source == second or target == first else (first, second)
 
@@ -152,6 +152,14 @@ def weigh_pairs(
                 points += FIRST + (UNOPPOSED + _alike(*pair)) * (doubts[i] + doubts[j] == 0)
             ranked.append((points + (_kinship(*pair) if points > -NEVER else 0), pair))
     return sorted(ranked, key=lambda entry: -entry[0])
+
+
+def _is_finer(pair: tuple[Sample, Sample], ends: tuple[Sample, Sample]) -> bool:
+    """Whether a heading stands twice over more labels, as `Account` does beside `From Bank`."""
+    a, b = pair
+    twice = a.name and not a.numeric and re.fullmatch(f"{folded(a.name)}[12]?", folded(b.name))
+    wider = min(len(a.labels), len(b.labels)) > 2 * max(len(end.labels) for end in ends)
+    return bool(twice and wider and not names_a_fact(a.name) and _overlap(a, b) > 0.05)
 
 
 def _doubt(column: Sample, columns: Sequence[Sample], known: set[str]) -> float:
@@ -267,11 +275,14 @@ def _name_one_thing(a: Sample, b: Sample) -> bool:
     return a is b or together <= 1.03 * min(len(set(a.cells)), len(set(b.cells)))
 
 
-def _question(pairs: list[tuple[Sample, Sample]]) -> InputError:
+def _question(pairs: list[tuple[Sample, Sample]], names: list[Any]) -> InputError:
+    def option(column: Sample) -> object:
+        return column.option if names.count(column.name) == 1 else column.place
+
     columns = {column.place: column for pair in pairs for column in pair}
     shown = ", ".join(
         f"{column.title} ({', '.join(map(quoted, list(dict.fromkeys(column.cells))[:2]))})"
         for _, column in sorted(columns.items())
     )
-    choices = " or ".join(f"source={a.option} target={b.option}" for a, b in pairs)
+    choices = " or ".join(f"source={option(a)} target={option(b)}" for a, b in pairs)
     return InputError(f"it is unclear which columns are the ends: {shown}; say {choices}")

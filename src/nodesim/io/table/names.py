@@ -11,9 +11,10 @@ from nodesim.io.edges import Column
 _THING = "node|vertex|protein|gene|user|person|actor|author|item|entity|interactor|name|id|v"
 _KIND = f"(?:{_THING})?(?:id|name|label|symbol|index)?"
 _STEM = f"(?:officialsymbol|symbol|preferredname|stringid|numeric)?(?:{_THING}|participant|)"
+_IDENTIFIER = "id|idx|name|index|symbol|title|no|nr|num|number|code|key"
 _USERS = "user|customer|client|buyer|shopper|reviewer|viewer|listener|visitor|subscriber"
 _ITEMS = (
-    "item|product|sku|asin|movie|film|show|anime|video|book|isbn|paper|article|publication|song|"
+    "item|product|stock|sku|asin|movie|film|show|anime|video|book|isbn|paper|article|publication|song|"
     "track|album|artist|game|business|restaurant|venue|page|tag|group|eventid|course|repo|project"
 )
 # Two ends of different kinds are two sides.
@@ -24,7 +25,7 @@ KINDS: tuple[str, ...] = (
     "drug",
     "disease",
 )
-KINDS += ("order|basket|invoice|playlist",)
+KINDS += ("order|basket|invoice|receipt|transaction|playlist", "patient", "doctor|hospital")
 PEERS = (
     r"\w*(friend|follow|neighbou?r|contact|partner|peer|other|trust|sender|recipient|receiver|"
     rf"target|source|seller|supplier|parent|manager|refer|invit|mention|repl|retweet|{_USERS})\w*|to|from"
@@ -114,9 +115,7 @@ def two_sides(source: object, target: object) -> bool | None:
     spaces = [_ID_SPACE.fullmatch(str(name)) for name in (source, target)]
     if spaces[0] and spaces[1]:
         return spaces[0][2] != spaces[1][2]
-    stems = [
-        re.sub("s?(id|idx|name|index|symbol|title)?$", "", folded(n)) for n in (source, target)
-    ]
+    stems = [re.sub(f"s?({_IDENTIFIER})?$", "", folded(n)) for n in (source, target)]
     kinds = [next((kind for kind in KINDS if re.fullmatch(kind, stem)), None) for stem in stems]
     if all(kinds):
         return kinds[0] != kinds[1]
