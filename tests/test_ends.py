@@ -261,3 +261,10 @@ def test_accounts_beside_their_banks_get_a_question(saved, again):
     source, target = re.findall(r'source="?([^" ]+)"? target="?([^" ]+)', str(error.value))[-1]
     g = nodesim.load(path, source=source, target=target)
     assert {*map(frozenset, g.edges().rows())} == {frozenset([f"A{u}", f"A{v}"]) for u, v in edges}
+
+
+def test_small_sorted_times_before_the_ends_get_a_question(saved):
+    rng = np.random.default_rng(0)
+    rows = zip(np.sort(rng.integers(1, 200, 3000)), *rng.integers(0, 400, (2, 3000)), strict=True)
+    with pytest.raises(InputError, match="source=1 target=2"):
+        nodesim.load(saved("".join(f"{t} {u} {v}\n" for t, u, v in rows)))

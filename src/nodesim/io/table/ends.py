@@ -111,7 +111,7 @@ def choose_ends(
     close = [
         pair
         for points, pair in rivals
-        if (points > best - LEAD or _is_finer(pair, ours))
+        if (points > best - LEAD or _is_finer(pair, ours) or _follows_a_time(pair, ours))
         and not any(all(map(_name_one_thing, ours, ends)) for ends in (pair, pair[::-1]))
     ]
     if close:
@@ -160,6 +160,13 @@ def _is_finer(pair: tuple[Sample, Sample], ends: tuple[Sample, Sample]) -> bool:
     twice = a.name and not a.numeric and re.fullmatch(f"{folded(a.name)}[12]?", folded(b.name))
     wider = min(len(a.labels), len(b.labels)) > 2 * max(len(end.labels) for end in ends)
     return bool(twice and wider and not names_a_fact(a.name) and _overlap(a, b) > 0.05)
+
+
+def _follows_a_time(pair: tuple[Sample, Sample], ends: tuple[Sample, Sample]) -> bool:
+    """Whether a rising, unnamed source may be a time, as two other columns have the same labels."""
+    start, same = ends[0], _overlap(*pair) > 0.9 and len(pair[0].labels) > 20
+    doubted = start.name is None and start.rises and _overlap(*ends) < 0.6
+    return same and doubted and ends[1] is pair[0] and pair[0].cells != pair[1].cells
 
 
 def _doubt(column: Sample, columns: Sequence[Sample], known: set[str]) -> float:
