@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nodesim.families.learned import neighbourhood, pair_kernel
+from nodesim.families.learned.columns import N_FEATURES, NAMES
 from nodesim.families.learned.recency import RECENCY, recency
 from nodesim.families.learned.shortlist import GRADES, Picking, shortlist
 from nodesim.families.learned.views import views_of
@@ -16,9 +17,7 @@ from nodesim.kernels.arrays import Ids, Ints, distinct, flags_at, packed, unpack
 
 CANDIDATES = 64
 POPULAR, TRENDING = 3, 24  # places among them for the nodes with most edges, or most recent ones
-WEIGHTED = [
-    p for p, name in enumerate(pair_kernel.NAMES) if re.search("walk|flow|diff|of_|mutual", name)
-]
+WEIGHTED = [p for p, name in enumerate(NAMES) if re.search("walk|flow|diff|of_|mutual", name)]
 # In a directed graph, resource allocation by each pattern, and whether it is from v to u.
 ARC_PATTERNS = {
     "path": ("path", False),
@@ -31,11 +30,11 @@ _RA = next(it for it in OVERLAP_MEASURES if it.name == "resource_allocation")
 
 def feature_names(graph: Graph) -> list[str]:
     """End a is the source if there are sides or directions, and otherwise has fewer edges."""
-    names = list(pair_kernel.NAMES)
+    names = list(NAMES)
     if graph.directed:
-        names += [f"arcs_{name}" for name in pair_kernel.NAMES]
+        names += [f"arcs_{name}" for name in NAMES]
     if graph.times is not None:
-        names += [f"recent_{pair_kernel.NAMES[place]}" for place in WEIGHTED]
+        names += [f"recent_{NAMES[place]}" for place in WEIGHTED]
         names += [f"{name}_{end}" for end in "ab" for name in RECENCY]
     return names + [f"resource_allocation_{name}" for name in ARC_PATTERNS if graph.directed]
 
@@ -60,7 +59,7 @@ class Describer:
             source_is_a = graph.positions[sources] < graph.n_sources
         for view, scratch in zip(self.views, self._scratches, strict=True):
             ends = targets + np.uint32(len(view.roots) - graph.n_nodes)
-            parts.append(np.empty((len(sources), pair_kernel.N_FEATURES), np.float32))
+            parts.append(np.empty((len(sources), N_FEATURES), np.float32))
             pair_kernel.fill_facts(view, scratch, np.append(sources, ends))
             pair_kernel.fill_features(view, scratch, sources, ends, source_is_a, parts[-1].ravel())
         if graph.times is not None:

@@ -28,6 +28,7 @@ from nodesim.kernels.jit import helper, kernel, rare_helper
 DEPTH = 6
 NODES = 2**DEPTH  # leaves, and one more than the splits
 BINS = WIDE
+LAST_BIN = np.uint64(1 << (BINS - 1))  # its bit; it also takes what is not a number
 GROVE = 4  # trees whose leaves are added in one pass; a forest has a multiple of it
 
 
@@ -99,4 +100,4 @@ def put_in_bins(edges: Singles, rows: Singles, bins: BytesOut) -> None:
     for row in range(len(rows) // width):
         for feature in range(width):
             reaching = wide_at_least(edges, feature * BINS, rows[np.uint64(row * width + feature)])
-            bins[np.uint64(feature * room + row)] = lowest_bit(reaching)
+            bins[np.uint64(feature * room + row)] = lowest_bit(reaching | LAST_BIN)

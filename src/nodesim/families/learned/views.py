@@ -7,9 +7,9 @@ with its old edges faded.
 
 import numpy as np
 
+from nodesim.families.learned.columns import FACTS, REACH
 from nodesim.families.learned.embedding import embed
 from nodesim.families.learned.neighbourhood import View
-from nodesim.families.learned.pair_kernel import FACTS, REACH
 from nodesim.families.learned.recency import faded
 from nodesim.families.structure.counts import count_triangles
 from nodesim.graph.frozen import Graph
