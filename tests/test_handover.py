@@ -1,5 +1,6 @@
 """GraphML and GEXF in other hands, and the page in a browser."""
 
+import json
 import shutil
 from datetime import timedelta
 from itertools import pairwise
@@ -156,3 +157,12 @@ def test_attributes_of_any_type_are_written(tmp_path, value, text):
     for suffix in ("csv", "xlsx"):
         nodesim.stream.predict(g, show="x").write(tmp_path / f"t.{suffix}")
     assert pl.read_csv(tmp_path / "t.csv")["source_x"][0] == text
+
+
+def test_a_page_is_labelled_by_the_users_column_not_a_result_of_that_name(tmp_path):
+    staff = pl.DataFrame({"node": [1, 2, 3], "rank": ["major", "captain", "private"]})
+    g = nodesim.load([(1, 2), (2, 3)], node_table=staff)
+    nodesim.export(g, tmp_path / "g.html", nodesim.roles(g), about={"label": "rank"})
+    text = (tmp_path / "g.html").read_text(encoding="utf-8")
+    data = json.JSONDecoder().raw_decode(text, text.index('{"label": '))[0]
+    assert {node[data["label"]] for node in data["nodes"].values()} == {*staff["rank"]}

@@ -16,7 +16,7 @@ function button(text, onclick) {
 
 function nameOf(id) {
   const node = data.nodes[id];
-  const key = data.about.label ?? Object.keys(node).find((it) => /^(name|label)$/i.test(it));
+  const key = data.label ?? Object.keys(node).find((it) => /^(name|label)$/i.test(it));
   return format(node[key] ?? node.node);
 }
 

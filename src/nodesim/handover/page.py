@@ -44,7 +44,9 @@ def page(network: Network, about: dict[str, Any]) -> Iterator[str]:
         names = [", ".join(map(str, graph.labels_of(ids, ""))) for ids in reasons]
         best = best.with_columns(shared=pl.Series(names, dtype=pl.String))
     nodes = lists_as_words(network.nodes[shown])
+    renamed = dict(zip(graph.node_table.columns, nodes.columns, strict=False))  # see `with_column`
     data = {
+        "label": renamed.get(about.get("label", ""), about.get("label")),
         "about": {"network": str(graph), **about},
         "counts": [graph.n_nodes, len(links), len(known)],
         "directed": graph.directed,
