@@ -198,3 +198,10 @@ def test_calibration_promises_nothing_in_a_random_graph(limit, rows):
     table = nodesim.predict(g, "learned", probability="calibrated", **limit)
     # 80 links are missing, and every one of 19,180 pairs is as likely.
     assert table["probability"].sum() == pytest.approx(rows * 80 / 19_180, abs=3)
+
+
+@pytest.mark.parametrize(("size", "pairs"), [(0, []), (3, [(0, 1)])])
+def test_features_of_a_graph_without_edges(size, pairs):
+    table = nodesim.pair_features(nx.empty_graph(size), pairs)
+    assert len(table) == len(pairs)
+    assert np.isfinite(table[:, 2:].to_numpy()).all()

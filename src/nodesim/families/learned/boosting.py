@@ -90,7 +90,7 @@ def _binned(rows: NDArray, random: np.random.Generator) -> tuple[NDArray, NDArra
     for own, values in zip(edges, sample, strict=True):
         # Midway between values that differ by more than rounding, which depends on a pair's order.
         gaps = np.flatnonzero(np.diff(values) > 1e-5 * np.abs(values[1:]))
-        if len(gaps) >= BINS:
+        if len(gaps) >= BINS:  # quantiles, in which a common value counts for at most one bin
             weights = np.cumsum(np.minimum(np.diff(gaps, prepend=-1), len(values) // BINS))
             gaps = np.unique(gaps[weights.searchsorted(np.arange(1, BINS) / BINS * weights[-1])])
         own[: len(gaps)] = (values[gaps] + values[gaps + 1]) / 2

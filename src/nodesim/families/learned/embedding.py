@@ -49,8 +49,8 @@ class Embedding(NamedTuple):
 def embed(lists: Adjacency, shares: Floats, positions: NDArray) -> Embedding:
     count = len(shares)
     signs = 2 * np.random.default_rng(0).integers(0, 2, (count, WIDTH), np.int8)[positions] - 1
-    vectors = aligned_zeros(count * STRIDE, np.float32).reshape(count, -1, WIDTH)
-    table, spare = (aligned_zeros(count * WIDTH, np.float32).reshape(count, -1) for _ in range(2))
+    vectors = aligned_zeros(count * STRIDE, np.float32).reshape(-1, N_SCALES + 1, WIDTH)
+    table, spare = (aligned_zeros(count * WIDTH, np.float32).reshape(-1, WIDTH) for _ in range(2))
     table[:] = signs * np.sqrt(shares, dtype=np.float32)[:, None]
     mass, halves = reciprocal(shares), shares / 2
     mass = (mass / max(mass.sum(), TINY)).astype(np.float32)

@@ -1,8 +1,9 @@
 """The features of pairs in an undirected view of a graph.
 
-Method: the pairs of one source are taken 64 at a time. A scan of each target's list against the
-source's records gives the paths of two and three hops, and how alike the source is to the target's
-neighbours. A second walk from the source, with a lane for each target, gives the converse.
+Method: the pairs of one source are taken 64 at a time. The part of each target's list that the
+source's records hold gives the paths of two and three hops, and how alike the source is to the
+target's neighbours. A second walk from the source, with a lane for each target, gives the converse,
+and the ties of the shared neighbours.
 
 Invariants: every feature is a function of the unordered pair, to single precision, whichever end
 is the source and whatever other pairs are asked for.
