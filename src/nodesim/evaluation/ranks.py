@@ -73,8 +73,9 @@ def _binning(positives: Ends, scores: Floats) -> Binning:
 
 
 def _among_themselves(positives: Positives, n_bins: int) -> Counts:
+    """As `count_listed` would, but without its sorting, which took 15 ms a measure."""
     bins, lengths = positives.bins, np.bincount(positives.sources)
-    counts = Counts(np.zeros(n_bins, np.int64), *np.empty((2, len(bins)), np.int64))
+    counts = Counts.zeros(n_bins, len(bins))
     tally(lengths, bins, np.ones_like(bins), lengths, 0, offsets_of(lengths), bins, *counts)
     return counts
 

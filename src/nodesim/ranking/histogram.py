@@ -92,16 +92,12 @@ def count_rows(
         for span, own in zip(spans, places, strict=True)
     ]
     task = _CountRows(scorer, new_lister, [guided(it.boundaries) for it in binnings])
-    wholes = [_no_counts(bins, firsts[-1]) for bins in task.bins]
+    wholes = [Counts.zeros(bins.count_of_bins, firsts[-1]) for bins in task.bins]
     for own, parts in zip(places, runner.map(task, chunks, "Counting"), strict=True):
         for whole, part in zip(wholes, parts, strict=True):
             whole.totals[:] += part.totals
             whole.above[own], whole.level[own] = part.above, part.level
     return wholes
-
-
-def _no_counts(bins: Bins, positives: int) -> Counts:
-    return Counts(np.zeros(bins.count_of_bins, np.int64), *np.zeros((2, positives), np.int64))
 
 
 @dataclass(frozen=True)
@@ -123,7 +119,7 @@ class _CountRows(Task[tuple[Ids, Ints, list[Ids]], list[Counts]]):
                 others - (offsets[sources + 1] - offsets[sources]),
                 offsets_of(wanted),
             )
-            parts, done = [_no_counts(bins, firsts[-1]) for bins in self.bins], 0
+            parts, done = [Counts.zeros(bins.count_of_bins, firsts[-1]) for bins in self.bins], 0
             for piece in lister(sources):
                 for rows, bins, zero, own, part in zip(
                     piece, self.bins, zeros, own_bins, parts, strict=True

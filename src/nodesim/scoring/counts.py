@@ -15,14 +15,10 @@ class Positives(NamedTuple):
     targets: Ids
     bins: Ids
 
-    def span(self, sources: Ids) -> slice:
-        """The rows of some sorted sources."""
-        return slice(
-            *self.sources.searchsorted([sources[0], sources[-1] + 1] if len(sources) else [0, 0])
-        )
-
     def of(self, sources: Ids) -> "Positives":
-        return Positives(*(column[self.span(sources)] for column in self))
+        """The rows of some sorted sources."""
+        ends = self.sources.searchsorted([sources[0], sources[-1] + 1] if len(sources) else [0, 0])
+        return Positives(*(column[slice(*ends)] for column in self))
 
 
 class Binning(NamedTuple):
@@ -34,6 +30,10 @@ class Counts(NamedTuple):
     totals: NDArray  # by bin
     above: NDArray  # for each positive, the pairs of its source in a higher bin
     level: NDArray  # and in its own
+
+    @classmethod
+    def zeros(cls, bins: int, positives: int) -> "Counts":
+        return cls(np.zeros(bins, np.int64), *np.zeros((2, positives), np.int64))
 
     def minus(self, other: "Counts") -> "Counts":
         return Counts(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
